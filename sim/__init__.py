@@ -1,0 +1,1 @@
+"""Levels and other formats, the world's rules, episodes, agents and commands."""

@@ -1,0 +1,59 @@
+"""The decorators that compile kernels, and a cache that cannot go stale.
+
+Kernels allocate nothing: their Python front hands them every array. That frees them from reference
+counting, and makes them several times quicker to compile.
+"""
+
+import hashlib
+import re
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+from platformdirs import user_cache_path
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+@cache
+def _fingerprint(module: str) -> str:
+    """A hash of the module and all that it imports from here: numba's own check sees only one file."""
+    source = (Path(__file__).parent.parent / f"{module.replace('.', '/')}.py").read_bytes()
+    imported = re.findall(rb"^from (solvers\.[\w.]+) import", source, flags=re.MULTILINE)
+    parts = [source, *(_fingerprint(name.decode()).encode() for name in imported)]
+    return hashlib.sha256(b"".join(parts)).hexdigest()[:16]
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first call, without the GIL, and keep the result in the user's cache folder."""
+    module = function.__module__
+    folder = user_cache_path("slipgrid") / "kernels" / f"{module}-{_fingerprint(module)}"
+    theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+    try:
+        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+    finally:
+        numba.config.CACHE_DIR = theirs
+
+
+def inline(function: Function) -> Function:
+    """A piece of a kernel, merged into each kernel that calls it."""
+    return cast(Function, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))
+
+
+@contextmanager
+def stopwatch() -> Iterator[Callable[[], float]]:
+    """Gives a clock of the seconds since entry, less those spent on compiling kernels or loading them."""
+    compiling, began = event.TimingListener(), time.perf_counter()
+
+    def seconds() -> float:
+        return time.perf_counter() - began - float(compiling.duration if compiling.done else 0.0)
+
+    with event.install_listener("numba:compiler_lock", compiling):
+        yield seconds

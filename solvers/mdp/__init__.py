@@ -1,0 +1,1 @@
+"""Methods for a robot that sees where it is."""

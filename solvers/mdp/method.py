@@ -1,0 +1,65 @@
+"""What every method has in common."""
+
+from collections.abc import Callable, Generator, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from solvers.arrays import Floats, Ints
+from solvers.model import Model
+
+Result = TypeVar("Result")
+
+ROUNDING = 1e-15  # A relative change this small is floating-point noise.
+MAX_SWEEPS = 1_000_000
+
+
+class Step(NamedTuple):
+    """One bounded piece of a method's work. The arrays are the method's own: copy them to keep them."""
+
+    values: Floats
+    change: float  # the largest change that this step made to a value
+    backups: int  # how many states it backed up
+    phase: str = "sweep"  # or "evaluate", "improve"; "working" only hands control back for a moment
+    policy: Ints | None = None  # for methods that hold a policy of their own
+
+
+class OutOfWork(Exception):
+    """A method gave up. The text says why."""
+
+
+# Improves the values in place, until no backup would move one by more than the given precision.
+# NaN stands for a value of which nothing is known yet.
+# The model must have finite values and, at discount 1, no loop that a robot would gain or lose nothing in.
+Method = Callable[[Model, Floats, float], Iterator[Step]]
+
+
+@dataclass(frozen=True)
+class Solution:
+    values: Floats  # [state]; may hold ±inf at discount 1
+    policy: Ints  # [state]
+    start_value: float
+    error_bound: float  # proven: no value is further than this from the truth
+    iterations: int
+    backups: int
+    seconds: float
+    shortfall: str = ""  # why the solver stopped before it reached the tolerance; empty if it did reach it
+
+
+def quietly(steps: Iterator[Step]) -> Iterator[Step]:
+    """Side work, such as a proof: it can be stopped between steps, but has no values to show."""
+    for _ in steps:
+        yield Step(np.zeros(0), 0.0, 0, "working")
+
+
+def finish(steps: Generator[Step, None, Result], watch: Callable[[Step], None] | None = None) -> Result:
+    """Run to the end. `watch` sees every step, and can stop the work by raising."""
+    while True:
+        try:
+            step = next(steps)
+        except StopIteration as end:
+            result: Result = end.value
+            return result
+        if watch:
+            watch(step)

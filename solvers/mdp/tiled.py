@@ -1,0 +1,241 @@
+"""Tiled value iteration: the textbook's backup, spent only where it changes something.
+
+    V(s) ← max over a of  r(s, a) + γ Σ P(s′ | s, a) V(s′)
+
+A queue holds the 8×8 tiles whose inputs have moved. A visit sweeps one tile in place, best states first,
+until its changes have shrunk, then wakes the tiles that read a state that moved. Values start too low, so
+only the tiles that good news has reached do any work.
+
+When the queue is empty, no backup would move a value by more than the precision.
+"""
+
+from collections.abc import Generator, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from solvers.arrays import Floats, Ints, Mask, ints
+from solvers.jit import inline, kernel
+from solvers.mdp.bellman import backup
+from solvers.mdp.lanes import LANES, best_lane
+from solvers.mdp.method import ROUNDING, OutOfWork, Step
+from solvers.mdp.tiling import AREA, SLOTS, Packed, Tiling, lay_out
+from solvers.model import Model
+
+_BACKUPS_PER_STEP = 1_500_000  # About 5 ms.
+_SHRINK = 0.5  # A visit ends once the tile's change is this fraction of what it was,
+_SWEEPS_PER_VISIT = 32  # or after this many sweeps.
+_SWEEPS_PER_TURN_HELD = 12
+_UNDISCOUNTED = 1 - 1e-11
+_PATIENCE = 8  # Sweeps' worth of work before old values that are falling are given up.
+
+
+class _Work(NamedTuple):
+    awake: Mask  # [tile] whether it is in the queue
+    announced: Floats  # [export] the value that its reader was last woken for
+    sweeps: Ints  # [tile] how many sweeps have changed it
+    next_sort: Ints  # [tile] after how many to sort its states again
+    held: Ints  # [tile] the turns that it has waited for its first change; −1 to go at once
+    totals: Floats  # the sum of `sweeps`, and how many tiles have any
+
+
+class _Queue(NamedTuple):
+    ring: Ints  # tiles in the order of their visits
+    ends: Ints  # the place of the first, and how many there are
+    keys: Floats  # scratch for sorting a tile
+    states: Ints  # likewise
+
+
+def relax(
+    model: Model, values: Floats, precision: float, sweeps: int, patient: bool = False
+) -> Iterator[Step]:
+    """Gives up after as many backups as `sweeps` full sweeps would take.
+
+    `patient` keeps the given values even if they are falling, for a caller who knows that they are close.
+    """
+    final, best = model.final(), model.best_rewards()
+    packed, tiling = lay_out(model, final)
+    low, unknown = _low_value(model, best, final, tiling), np.isnan(values)
+    np.copyto(values, low, where=unknown)
+    np.copyto(values, best, where=final)
+    before = None if patient or unknown.all() else values.copy()
+    del best, unknown
+
+    size, done = max(len(tiling.order), 200), 0
+
+    def run(budget: int, floor: float = -np.inf) -> Generator[Step, None, bool]:
+        nonlocal done
+        work, queue = _wake_all(tiling, values)
+        stop = min(done + budget * size, sweeps * size)
+        while queue.ends[1] and done < stop:
+            share = min(_BACKUPS_PER_STEP, stop - done)
+            change, backups = _relax(model, packed, tiling, work, queue, values, floor, precision / 2, share)
+            done += backups
+            yield Step(values, change, backups)
+        return not queue.ends[1]
+
+    # At discount 1 even a low value drifts, a step's reward at a time, unless it is pinned until news comes.
+    floor = low if model.discount >= _UNDISCOUNTED and not patient else -np.inf
+    settled = False
+    if before is not None:
+        # Bad news travels slowly, since stale values prop each other up. So values that fall start again from
+        # below, and if that does not settle it either, all do.
+        settled = yield from run(_PATIENCE)
+        if not settled:
+            values[(values < before - precision) & (values > low)] = low
+            settled = yield from run(4 * _PATIENCE, floor)
+        if not settled:
+            values[tiling.order] = low
+    settled = settled or (yield from run(sweeps, floor))
+    if floor > -np.inf and (values == floor).any():
+        settled = yield from run(sweeps)
+    if not settled:
+        raise OutOfWork(f"the values were still changing after the work of {sweeps:,} sweeps")
+
+
+def _low_value(model: Model, best: Floats, final: Mask, tiling: Tiling) -> float:
+    """What a state is worth if no good news ever reaches it. It need not be a true bound."""
+    rewards = (
+        np.sort(best[tiling.order[:: len(tiling.order) // 500 + 1]]) if len(tiling.order) else np.zeros(1)
+    )
+    if model.discount < _UNDISCOUNTED:
+        return float(rewards[len(rewards) // 2]) / (1 - model.discount)
+    return float(best.min(where=final, initial=0) - 4 * len(tiling.order) * np.abs(rewards).max())
+
+
+def _wake_all(tiling: Tiling, values: Floats) -> tuple[_Work, _Queue]:
+    tiles = len(tiling.slots)
+    sweeps, next_sort = np.zeros((2, tiles), np.int32)
+    return (
+        _Work(np.ones(tiles, bool), values.take(tiling.export), sweeps, next_sort, sweeps - 1, np.zeros(2)),
+        _Queue(ints(np.arange(tiles)), ints([0, tiles]), np.empty(AREA), np.empty(AREA, np.int32)),
+    )
+
+
+@inline
+def _ahead(packed: Packed, values: Floats, state: int, slot: int) -> float:
+    value: float = values[np.uint64(state + packed.offset[np.uint64(slot)])]
+    return value
+
+
+@inline
+def _sweep(model: Model, packed: Packed, states: Ints, slots: int, values: Floats, floor: float) -> float:
+    change = 0.0
+    for place in range(len(states)):
+        state = int(np.uint32(states[place]))
+        rule = int(model.rule[np.uint64(state)])
+        base, at = int(model.reward_row[np.uint64(state)]) * LANES, rule * SLOTS
+        if slots <= 4 or packed.used[rule] <= SLOTS:
+            near = (
+                _ahead(packed, values, state, at),
+                _ahead(packed, values, state, at + 1),
+                _ahead(packed, values, state, at + 2),
+                _ahead(packed, values, state, at + 3),
+            )
+            if slots <= 4:
+                value = best_lane(packed.base, base, packed.weight, at * LANES, near)
+            else:
+                far = (_ahead(packed, values, state, at + 4), _ahead(packed, values, state, at + 5))
+                value = best_lane(packed.base, base, packed.weight, at * LANES, near + far)
+        else:
+            value = backup(model, values, state)
+        value = value if value > 0.999 * floor else floor
+        moved = abs(value - values[np.uint64(state)])
+        change = moved if moved > change else change
+        values[np.uint64(state)] = value
+    return change
+
+
+@inline
+def _sort_by_value(states: Ints, values: Floats, queue: _Queue) -> None:
+    """Best first. Counting each state's rank has no branches to mispredict, and vectorises."""
+    for at in range(AREA):
+        queue.keys[at] = -np.inf
+    for at in range(len(states)):
+        queue.states[at], queue.keys[at], states[at] = states[at], values[np.uint64(states[at])], -1
+    for at in range(len(states)):
+        key, rank = queue.keys[at], 0
+        for other in range(AREA):
+            rank += queue.keys[np.uint64(other)] > key
+        while states[rank] >= 0:  # Equal values share a rank.
+            rank += 1
+        states[rank] = queue.states[at]
+
+
+@inline
+def _wake(tile: int, work: _Work, queue: _Queue) -> None:
+    if not work.awake[tile]:
+        work.awake[tile] = True
+        place = queue.ends[0] + queue.ends[1]
+        queue.ring[place if place < len(queue.ring) else place - len(queue.ring)] = tile
+        queue.ends[1] += 1
+
+
+@inline
+def _next_tile(work: _Work, queue: _Queue) -> int:
+    """A tile that has never changed waits a few turns, the more the slower that others have settled.
+
+    A front that ran ahead would spread values that must all be corrected later, and the work per state
+    would grow with the size of the map.
+    """
+    turns = work.totals[0] / (work.totals[1] + 1) / _SWEEPS_PER_TURN_HELD - 0.5
+    while True:
+        tile: int = queue.ring[queue.ends[0]]
+        queue.ends[0] = queue.ends[0] + 1 if queue.ends[0] + 1 < len(queue.ring) else 0
+        queue.ends[1] -= 1
+        work.awake[tile] = False
+        if work.sweeps[tile] or not 0 <= work.held[tile] < turns:
+            work.held[tile] = 0
+            return tile
+        work.held[tile] += 1
+        _wake(tile, work, queue)
+
+
+@kernel
+def _relax(
+    model: Model,
+    packed: Packed,
+    tiling: Tiling,
+    work: _Work,
+    queue: _Queue,
+    values: Floats,
+    floor: float,
+    precision: float,
+    budget: int,
+) -> tuple[float, int]:
+    largest, done = 0.0, 0
+    while queue.ends[1] and done < budget:
+        tile = _next_tile(work, queue)
+        states = tiling.order[tiling.first[tile] : tiling.first[tile + 1]]
+        if not len(states):
+            continue
+
+        peak = change = noise = 0.0
+        for _ in range(_SWEEPS_PER_VISIT):
+            if work.sweeps[tile] > work.next_sort[tile]:
+                _sort_by_value(states, values, queue)
+                work.next_sort[tile] = 3 * work.sweeps[tile]
+            if tiling.slots[tile] <= 4:  # Written twice so that the usual case compiles to a loop of its own.
+                change = _sweep(model, packed, states, 4, values, floor)
+            else:
+                change = _sweep(model, packed, states, SLOTS, values, floor)
+            done += len(states)
+            noise = precision + ROUNDING * abs(values[states[0]])
+            if change <= noise:
+                break
+            work.totals[0] += 1
+            work.totals[1] += work.sweeps[tile] == 0
+            work.sweeps[tile] += 1
+            peak = change if change > peak else peak
+            if change < _SHRINK * peak:
+                break
+        largest = peak if peak > largest else largest
+
+        if change > noise:
+            _wake(tile, work, queue)
+        for export in range(np.uint64(tiling.first_export[tile]), np.uint64(tiling.first_export[tile + 1])):
+            value = values[np.uint64(tiling.export[export])]
+            if abs(value - work.announced[export]) > noise:
+                work.announced[export] = value
+                _wake(tiling.reader[export], work, queue)
+    return largest, done
