@@ -14,6 +14,7 @@ Cell = tuple[int, int]
 
 ACTIONS = ("up", "right", "down", "left")
 STEPS = ((-1, 0), (0, 1), (1, 0), (0, -1))
+SENSOR_KINDS = ("walls", "count", "none", "range")
 MAX_CELLS = 4096 * 4096
 MAX_TILES = 4000
 
@@ -79,6 +80,7 @@ class Level:
     bump_reward: float = 0.0
     max_steps: int | None = None
     sensor: Sensor = field(default_factory=Sensor)
+    imported: bool = False  # whether it came as a bare map, which needs a goal
     source: str = ""  # the text that it was read from, so that saving can keep the comments
 
     @property
@@ -95,10 +97,6 @@ class Level:
         present = np.zeros(len(self.tiles), bool)
         present[self.cells] = True
         return {symbol: tile for (symbol, tile), on in zip(self.tiles.items(), present, strict=True) if on}
-
-    @property
-    def step_limit(self) -> int:
-        return self.max_steps or max(1000, 4 * self.cells.size)
 
     def __contains__(self, cell: Cell) -> bool:
         return 0 <= cell[0] < self.shape[0] and 0 <= cell[1] < self.shape[1]
@@ -136,8 +134,12 @@ class Level:
         return rows
 
     def settings(self) -> dict[str, Any]:
-        """Every field but the map and the source text."""
-        return {f.name: getattr(self, f.name) for f in fields(self) if f.name not in ("cells", "source")}
+        """All that a level file holds, but for the map."""
+        return {
+            f.name: getattr(self, f.name)
+            for f in fields(self)
+            if f.name not in ("cells", "imported", "source")
+        }
 
     def same_as(self, other: "Level") -> bool:
         return self.settings() == other.settings() and self.rows() == other.rows()

@@ -81,6 +81,11 @@ class Graph:
         )
         return distance
 
+    def farthest(self) -> int:
+        """The most moves that any state needs to reach an exit, with luck."""
+        distance = self.distances(ints(np.flatnonzero(self.exits())), self.available())
+        return int(distance.max(where=distance < UNREACHED, initial=0))
+
     def closest(self, distance: Ints, allowed: Mask) -> Ints:
         """For each state the allowed action of least expected distance, among those that can come closer."""
         policy = np.zeros(self.model.states, np.int32)

@@ -134,7 +134,7 @@ class Model(NamedTuple):
     def stopped_at(self, states: Mask) -> "Model":
         """These states become final, and worth 0."""
         return self._replace(
-            rule=np.where(states, np.int32(len(self.first) // self.actions), self.rule),
+            rule=np.where(states, np.int32(len(self.row_lengths())), self.rule),
             first=ints(np.append(self.first, [self.first[-1]] * self.actions)),
             reward_row=np.where(states, np.int32(len(self.reward)), self.reward_row),
             reward=np.vstack((self.reward, np.zeros(self.actions))),

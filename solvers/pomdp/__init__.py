@@ -1,0 +1,1 @@
+"""Beliefs, and offline methods for a robot that has only its sensors."""
