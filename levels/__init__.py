@@ -24,3 +24,5 @@ COURSE = (
     "tiger.pomdp",
     "t-maze.pomdp",
 )
+
+DECISIONS = ("test-then-treat.yaml", "buy-a-sensor.yaml")

@@ -8,8 +8,10 @@ import numpy as np
 from sim.errors import InputError, quoted
 from sim.formats.text import reading as naming
 from sim.problem import STEP_LIMIT, Grid, Problem
+from sim.rules import STAY, moves
 from sim.sensors import Reading, Sensing, find_name
-from solvers.arrays import Floats, Words
+from sim.sums import plain
+from solvers.arrays import Floats, Words, ints
 from solvers.playout import AGENT, MOVES, READINGS, episode_stream
 from solvers.pomdp.bayes_filter import Update, predict, update
 from solvers.sampling import throw
@@ -24,6 +26,42 @@ class Move(NamedTuple):
     target: int
     reward: float  # without the exit's own
     reading: Reading | None  # None if the episode ended, or there are no sensors
+
+
+def move_of(problem: Problem, state: int, action: int, entry: int) -> Move:
+    """Before anything is sensed."""
+    way = int(problem.dynamics.way[entry]) if isinstance(problem, Grid) else None
+    return Move(state, action, way, state + int(problem.model.offset[entry]), float(problem.model.payoff[entry]), None)
+
+
+def describe(problem: Problem, move: Move) -> dict[str, object]:
+    """A move as traces and JSON show it."""
+
+    def place(state: int) -> object:
+        return list(problem.level.cell_of(state)) if isinstance(problem, Grid) else problem.state_name(state)
+
+    return {
+        "from": place(move.origin),
+        "aim": problem.actions[move.aim],
+        "went": None if move.way is None else WAYS[move.way],
+        "to": place(move.target),
+        "reward": move.reward,
+        "reading": problem.sensing.text(move.reading) if move.reading else None,
+    }
+
+
+def narrate(problem: Problem, move: Move) -> str:
+    """A move in words."""
+    aim, reward = problem.actions[move.aim], f"reward {plain(move.reward)}"
+    if not isinstance(problem, Grid) or move.way is None:
+        return f"{aim}, now {problem.state_name(move.target)}, {reward}"
+    if problem.level.tile_at(problem.level.cell_of(move.origin)).teleport:
+        return f"aimed {aim}, teleported, {reward}"
+    path = moves(problem.level, ints([move.origin]))
+    step, landing = path.step[0, move.way], path.landing[0, move.way]
+    parts = [f"aimed {aim}", f"went {aim}" if move.way == move.aim else "stalled" if move.way == STAY else f"slipped {WAYS[move.way]}"]
+    parts += ["bumped"] * bool(path.bumped[0, move.way]) + ["blown on"] * bool(landing != step) + ["sent back to a start"] * bool(landing != move.target)
+    return ", ".join([*parts, reward])
 
 
 def filtered(problem: Problem, belief: Floats, action: int, reading: Reading) -> Update:
@@ -54,7 +92,7 @@ class Episode:
         self._moves, self._readings, self.agent_stream = (
             episode_stream(key, number, use) for use in (MOVES, READINGS, AGENT)
         )
-        self.state = int(problem.starts.states[throw(problem.starts.dice, 0, self._moves)])
+        self.state = int(problem.starts.states[self._draw_start()])
         self.belief: Floats | None = problem.model.start if believes and problem.has_sensors else None
         self.update: Update | None = None
         self.surprised = False  # whether the last reading was impossible, so that the belief began again
@@ -66,28 +104,28 @@ class Episode:
     def ending(self) -> str | None:
         if self.problem.final[self.state]:
             return self.problem.ending_name(self.state)
-        return STEP_LIMIT if len(self.moves) >= self.problem.step_limit else None
+        return STEP_LIMIT if self.problem.cuts_at(len(self.moves)) else None
 
     def step(self, action: int) -> Move:
-        problem, model, origin = self.problem, self.problem.model, self.state
-        entry = self._draw_move(int(model.rule[origin]) * model.actions + action)
-        self.state, reward = origin + int(model.offset[entry]), float(model.payoff[entry])
-        self.total, self._weight = self.total + self._weight * reward, self._weight * model.discount
+        move = move_of(self.problem, self.state, action, self._draw_move(action))
+        self.state = move.target
+        if self.belief is not None and not self.problem.final[move.target]:
+            move = move._replace(reading=self._sense(self.problem.sensing, action))
+        return self.follow(move)
+
+    def follow(self, move: Move) -> Move:
+        """Take a move whose outcome is already settled."""
+        problem, action, reading, self.state = self.problem, move.aim, move.reading, move.target
+        self.total, self._weight = self.total + self._weight * move.reward, self._weight * problem.model.discount
         self._collect()
-        reading = (
-            self._sense(problem.sensing, action)
-            if self.belief is not None and not problem.final[self.state]
-            else None
-        )
         if reading is not None and self.belief is not None:
             self.update = filtered(problem, self.belief, action, reading)
             self.surprised = not self.update.after.any()
             if self.surprised:
                 self.update = self.update._replace(after=self._afresh(action, reading))
             self.belief = self.update.after
-        way = int(problem.dynamics.way[entry]) if isinstance(problem, Grid) else None
-        self.moves.append(Move(origin, action, way, self.state, reward, reading))
-        return self.moves[-1]
+        self.moves.append(move)
+        return move
 
     def carry_over(self, problem: Problem) -> bool:
         """Go on in an edited problem. False if the robot's place is gone."""
@@ -108,15 +146,19 @@ class Episode:
             model = self.problem.model
             self.total += self._weight * float(model.reward[model.reward_row[self.state], 0])
 
-    def _draw_move(self, row: int) -> int:
-        return throw(self.problem.moves, row, self._moves)
+    def _draw_start(self) -> int:
+        return throw(self.problem.starts.dice, 0, self._moves)
 
-    def _draw_symbol(self, kind: int) -> int:
+    def _draw_move(self, action: int) -> int:
+        model = self.problem.model
+        return throw(self.problem.moves, int(model.rule[self.state]) * model.actions + action, self._moves)
+
+    def _draw_symbol(self, action: int) -> int:
+        kind = self.problem.sensing.senses.kind_at(action, self.state)
         return throw(self.problem.readings, kind, self._readings) % len(self.problem.sensing.names)
 
     def _sense(self, sensing: Sensing, action: int) -> Reading:
-        kinds = sensing.senses.kind
-        symbol = self._draw_symbol(int(kinds[min(action, len(kinds) - 1), self.state]))
+        symbol = self._draw_symbol(action)
         if not sensing.beams:
             return Reading(symbol)
         noise = np.random.default_rng(self._readings).normal(0, sensing.ranges.noise, sensing.beams)

@@ -98,6 +98,16 @@ class Level:
         present[self.cells] = True
         return {symbol: tile for (symbol, tile), on in zip(self.tiles.items(), present, strict=True) if on}
 
+    @cached_property
+    def landmarks(self) -> list[tuple[Cell, Tile]]:
+        """The starts, goals and teleports, for kinds of which there are only a few."""
+        found = []
+        for symbol, tile in self.used.items():
+            if tile.start or tile.teleport or (tile.terminal and not self.is_failure(tile)):
+                states = np.flatnonzero(self.cells == self.symbols.index(symbol))
+                found += [(self.cell_of(state), tile) for state in states[: 20 * (len(states) <= 20)]]
+        return found
+
     def __contains__(self, cell: Cell) -> bool:
         return 0 <= cell[0] < self.shape[0] and 0 <= cell[1] < self.shape[1]
 

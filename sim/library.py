@@ -4,7 +4,7 @@ import os
 from importlib.resources import files
 from pathlib import Path
 
-from levels import COURSE
+from levels import COURSE, DECISIONS
 
 
 def shipped() -> dict[str, Path]:
@@ -12,13 +12,17 @@ def shipped() -> dict[str, Path]:
     return {Path(name).stem: Path(str(files("levels") / name)) for name in COURSE}
 
 
-def shipped_example(name: str) -> Path:
-    """A file that is not a level, such as a decision."""
-    return Path(str(files("levels") / name))
+def examples() -> dict[str, Path]:
+    """The shipped influence diagrams."""
+    return {Path(name).stem: Path(str(files("levels") / name)) for name in DECISIONS}
+
+
+def find_example(name: str) -> Path:
+    return Path(name) if os.path.isfile(name) else examples().get(name.removesuffix(".yaml"), Path(name))  # noqa: PTH113
 
 
 def is_shipped(path: Path) -> bool:
-    return path.resolve().is_relative_to(shipped_example("").resolve()) and path.name in COURSE
+    return any(path.resolve() == each.resolve() for each in (shipped() | examples()).values())
 
 
 def locate(name: str) -> Path | None:

@@ -29,6 +29,7 @@ class Overrides:
     scen: Path | None = None
     scenario: int = 1
     cell_size: float | None = None
+    max_steps: int | None = None
 
 
 def load(name: str, overrides: Overrides | None = None, needs_goal: bool = True) -> Problem:
@@ -89,6 +90,7 @@ def adjust(problem: Problem, overrides: Overrides) -> Problem:
     if overrides.discount is not None:
         problem = problem.with_discount(overrides.discount)
     if isinstance(problem, Table):
+        problem = replace(problem, max_steps=overrides.max_steps or problem.max_steps)
         for option in ("slip", "step_reward", "sensor_error", "start", "goal", "scen"):
             if getattr(overrides, option) is not None:
                 raise InputError(f"--{option.replace('_', '-')} applies only to a grid")
@@ -99,7 +101,7 @@ def adjust(problem: Problem, overrides: Overrides) -> Problem:
         )
 
     assert isinstance(problem, Grid)
-    level = problem.level
+    level = replace(problem.level, max_steps=overrides.max_steps) if overrides.max_steps else problem.level
     if overrides.slip is not None:
         level = replace(level, slip=Slip.sideways(overrides.slip))
     if overrides.step_reward is not None:

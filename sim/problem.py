@@ -19,6 +19,7 @@ from solvers.pomdp.model import Pomdp, hide
 from solvers.sampling import Dice, Urn, move_dice, table_dice, urn_of
 
 STEP_LIMIT = "step_limit"
+_LEAST_STEPS = 1000
 
 
 class Problem(ABC):
@@ -90,6 +91,9 @@ class Problem(ABC):
     def starts(self) -> Urn:
         return urn_of(self.model.start)
 
+    def cuts_at(self, moves: int) -> bool:
+        return moves >= self.step_limit
+
     def anywhere(self) -> Floats:
         """The belief of a robot that is lost."""
         return ~self.final / np.count_nonzero(~self.final)
@@ -126,8 +130,11 @@ class Grid(Problem):
 
     @cached_property
     def step_limit(self) -> int:
-        small = self.level.cells.size <= 100
-        return self.level.max_steps or (1000 if small else max(1000, 10 * Graph(self.model).farthest()))
+        return self.level.max_steps or max(_LEAST_STEPS, 10 * Graph(self.model).farthest())
+
+    def cuts_at(self, moves: int) -> bool:
+        """Most episodes end long before the limit has to be worked out."""
+        return moves >= (self.level.max_steps or _LEAST_STEPS) and moves >= self.step_limit
 
     @cached_property
     def failures(self) -> Mask:

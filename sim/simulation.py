@@ -32,6 +32,7 @@ class _Batch(NamedTuple):
 @dataclass(frozen=True)
 class Results:
     returns: Floats  # [episode] discounted
+    last: Ints  # [episode] the state that it ended in
     moves: Ints  # [episode]
     endings: dict[str, int]
     seconds_per_move: float
@@ -137,4 +138,4 @@ def simulate(
     for state, count in zip(*np.unique(last, return_counts=True), strict=True):
         endings[agent.problem.ending_name(state) if agent.problem.final[state] else STEP_LIMIT] += int(count)
     rate = simulations / thinking if simulations else None
-    return Results(returns, moves, dict(endings.most_common()), thinking / max(int(moves.sum()), 1), rate)
+    return Results(returns, last, moves, dict(endings.most_common()), thinking / max(int(moves.sum()), 1), rate)

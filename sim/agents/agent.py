@@ -51,6 +51,7 @@ class Agent:
     title = ""
     sees = False  # whether it is told its state
     table: Ints | None = None  # its action in each state, if that is all there is to it
+    searches = False  # whether a move takes milliseconds, not microseconds
     portable = True  # whether episodes may be shared out to other processes
 
     def __init__(self, problem: Problem, settings: Settings, watch: Watch | None = None) -> None:

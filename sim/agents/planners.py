@@ -16,7 +16,7 @@ SIMULATIONS = 4000
 
 
 class Pomcp(Agent):
-    title = "POMCP, guided"
+    title, searches = "POMCP, guided", True
 
     def prepare(self, watch: Watch | None) -> None:
         hopeful = hopeful_guide(self.problem.model, self.problem.sensing.finite, watch)
@@ -48,7 +48,7 @@ class Despot(Pomcp):
 
 
 class PlainPomcp(Agent):
-    title = "POMCP, plain"
+    title, searches = "POMCP, plain", True
 
     def senses(self) -> Senses:
         return self.problem.sensing.finite

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from solvers.arrays import Floats, Ints
 from solvers.model import Model
 
+Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 ROUNDING = 1e-15  # A relative change this small is floating-point noise.
@@ -23,6 +24,9 @@ class Step(NamedTuple):
     backups: int  # how many states it backed up
     phase: str = "sweep"  # or "evaluate", "improve"; "working" only hands control back for a moment
     policy: Ints | None = None  # for methods that hold a policy of their own
+
+
+WORKING = Step(np.zeros(0), 0.0, 0, "working")
 
 
 class OutOfWork(Exception):
@@ -47,10 +51,20 @@ class Solution:
     shortfall: str = ""  # why the solver stopped before it reached the tolerance; empty if it did reach it
 
 
-def quietly(steps: Iterator[Step]) -> Iterator[Step]:
+def relay(steps: Generator[Any, None, Result] | Iterator[Any], instead: Item) -> Generator[Item, None, Result]:
+    """Run the steps, yielding `instead` in place of each."""
+    while True:
+        try:
+            next(steps)
+        except StopIteration as end:
+            result: Result = end.value
+            return result
+        yield instead
+
+
+def quietly(steps: Generator[Step, None, Result] | Iterator[Step]) -> Generator[Step, None, Result]:
     """Side work, such as a proof: it can be stopped between steps, but has no values to show."""
-    for _ in steps:
-        yield Step(np.zeros(0), 0.0, 0, "working")
+    return relay(steps, WORKING)
 
 
 def finish(steps: Generator[Step, None, Result], watch: Callable[[Step], None] | None = None) -> Result:

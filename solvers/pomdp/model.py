@@ -15,6 +15,9 @@ class Senses(NamedTuple):
     kind: Ints  # [action, state reached]; a single row if the action makes no difference
     table: Floats  # [kind, reading] chances
 
+    def kind_at(self, action: int, state: int) -> int:
+        return int(self.kind[min(action, len(self.kind) - 1), state])
+
     def likelihood(self, action: int, reading: int) -> Floats:
         """[state]"""
         likelihood: Floats = self.table[:, reading].take(self.kind[min(action, len(self.kind) - 1)])

@@ -1,6 +1,6 @@
 """The table of offline methods for hidden models, and running one against the clock."""
 
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ import numpy as np
 from solvers.arrays import Words, ints
 from solvers.errors import Unsuitable
 from solvers.jit import stopwatch
-from solvers.mdp.method import OutOfWork
+from solvers.mdp.method import OutOfWork, relay
 from solvers.pomdp import exact
 from solvers.pomdp.lower_bound import Policy, blind, lower_bound
 from solvers.pomdp.model import Pomdp
@@ -88,7 +88,7 @@ def _exact(pomdp: Pomdp, tolerance: float, stream: Words) -> Iterator[Progress]:
     margin = 1e-8 * model.reward_scale()
     while error > tolerance / 100:
         step = exact.exact_step(pomdp, policy, margin)
-        better = yield from _waiting(step, progress)
+        better = yield from relay(step, progress)
         residual = largest_lead(better.alpha[pomdp.live].T, policy.alpha[pomdp.live].T)
         policy, value = better, better.value(model.start)
         if model.discount < 1:
@@ -107,23 +107,13 @@ def _finite(pomdp: Pomdp, horizon: int) -> Iterator[Progress]:
     policy, latest = None, Policy(np.zeros((model.states, 1)), ints([0]))
     for _ in range(horizon):
         waiting = Progress(-np.inf, np.inf, _constant(latest))
-        policy = latest = yield from _waiting(exact.exact_step(pomdp, policy, margin), waiting)
+        policy = latest = yield from relay(exact.exact_step(pomdp, policy, margin), waiting)
     value = latest.value(model.start)
     yield Progress(value, value + horizon * exact.pruning_loss(pomdp, margin), _constant(latest))
 
 
 def _constant(policy: Policy) -> Callable[[], Policy]:
     return lambda: policy
-
-
-def _waiting(work: Generator[None, None, Policy], progress: Progress) -> Generator[Progress, None, Policy]:
-    while True:
-        try:
-            next(work)
-        except StopIteration as end:
-            policy: Policy = end.value
-            return policy
-        yield progress
 
 
 class Listed(NamedTuple):

@@ -1,0 +1,1 @@
+"""Analyses that need a level or an agent, and not only a model."""

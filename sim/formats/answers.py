@@ -1,0 +1,162 @@
+"""Reading a grid of values or arrows as a student would paste it, or save it from a spreadsheet."""
+
+import csv
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sim.errors import InputError, quoted
+from sim.formats.text import MINUSES, number, read_text, reading
+from sim.level import Level
+from sim.problem import Grid, Problem
+from sim.sensors import find_name
+from solvers.arrays import Floats, Ints, Mask, floats, ints
+
+_ARROWS = ("^ ↑ ⬆ ▲ u n up north", "> → ➡ ▶ ► -> r e right east", "v ↓ ⬇ ▼ d s down south", "< ← ⬅ ◀ ◄ <- l w left west")
+_ACTION_OF = {word: action for action, words in enumerate(_ARROWS) for word in words.split()}
+_INFINITIES = {"inf": np.inf, "infinity": np.inf, "∞": np.inf}
+
+Row = tuple[int, list[str]]  # Its line, and its cells.
+
+
+class Answer(NamedTuple):
+    text: NDArray[np.str_]  # [row, column] as written
+    values: Floats | None  # NaN where no number stands
+    decimals: Ints  # of each number, as written
+    arrows: Ints | None  # one bit for each action given; 0 where none stands
+
+
+def read_answer(path: Path, level: Level) -> Answer:
+    with reading(path):
+        return parse_answer(read_text(path), level)
+
+
+def read_policy(path: Path, problem: Problem) -> Ints:
+    """A grid of arrows, or for other models one action per state."""
+    if not isinstance(problem, Grid):
+        with reading(path, 1):
+            words = re.split(r"[\s,;]+", read_text(path).strip())
+            if len(words) != len(problem.arrange(problem.model.start)):
+                raise InputError(f"a policy needs one action for each state, not {len(words)}")
+            return ints([find_name("action", word, problem.actions) for word in words] + [0] * (problem.model.states - len(words)))
+    arrows = read_answer(path, problem.level).arrows
+    if arrows is None or arrows.shape != problem.level.shape or (np.bitwise_count(arrows.ravel()[~problem.final]) != 1).any():
+        raise InputError("a policy needs exactly one arrow in every open cell of the map", str(path), 1)
+    return ints(np.log2(np.maximum(arrows.ravel() & -arrows.ravel(), 1)))
+
+
+def parse_answer(text: str, level: Level) -> Answer:
+    """The result has the map's shape, or else the transposed one."""
+    lines = [(line, content) for line, content in enumerate(text.translate(MINUSES).split("\n"), 1) if re.search(r"[^\s|+:=_,;─━┼-]", content)]
+    if not lines:
+        raise InputError("the file is empty", line=1)
+    standable, wall = level.where("standable"), level.where("wall")
+    failures = []
+    for split in _splitters("\n".join(content for _, content in lines)):
+        rows = [(line, [cell.strip().strip("$*`\"'[]").strip() for cell in split(content)]) for line, content in lines]
+        for layout in ((standable, wall), (standable.T, wall.T), (standable[::-1], wall[::-1]), (standable[:, ::-1], wall[:, ::-1])):
+            try:
+                return _interpret(_fit(rows, *layout), layout[0])
+            except _Misfit as misfit:
+                failures.append(misfit)
+    raise max(failures, key=lambda misfit: misfit.progress).error
+
+
+class _Misfit(Exception):
+    """One way of reading the table does not work. Of all that were tried, the one that got furthest is reported."""
+
+    def __init__(self, progress: float, cause: str, line: int) -> None:
+        self.progress, self.error = progress, InputError(cause, line=line)
+
+
+def _splitters(text: str) -> Iterator[Callable[[str], list[str]]]:
+    def by(delimiter: str) -> Callable[[str], list[str]]:
+        return lambda line: next(csv.reader([line.removesuffix("\\\\")[:100_000]], delimiter=delimiter, skipinitialspace=True), [])
+
+    yield from (by(delimiter) for delimiter in "\t;|&," if delimiter in text)
+    yield lambda line: line.replace("[", " ").replace("]", " ").split()
+    yield lambda line: list("".join(line.replace("\ufe0f", "").split()))
+
+
+def _fit(rows: list[Row], standable: Mask, wall: Mask) -> list[Row]:
+    """Drop titles, headings and margins, and put back the walls that a row leaves out."""
+    height, width = standable.shape
+    filled = [(line, cells) for line, cells in rows if any(_number(cell) is not None or _arrows(cell) for cell in cells)]
+    if len(filled) < height and filled:  # Rows of nothing but walls and exits.
+        inner = [row for row in rows if filled[0][0] <= row[0] <= filled[-1][0] or len(row[1]) == len(filled[0][1])]
+        filled = inner[-height:]
+    while len(filled) > height and _is_heading(filled[0][1], width):
+        filled = filled[1:]
+    while len(filled) > height and _is_heading(filled[-1][1], width):
+        filled = filled[:-1]
+    if len(filled) != height:
+        line = filled[min(height, len(filled) - 1)][0] if filled else rows[0][0]
+        raise _Misfit(len(filled) > 0, f"the table has {len(filled)} rows of numbers or arrows, but the map has {height}", line)
+
+    table = [cells for _, cells in filled]
+    while max(map(len, table)) > width and not any(cells[-1] for cells in table if len(cells) == max(map(len, table))):
+        table = [cells[: max(map(len, table)) - 1] for cells in table]
+    while max(map(len, table)) > width and _is_heading([cells[0] if cells else "" for cells in table], height):
+        table = [cells[1:] for cells in table]
+    for index, (cells, (line, _)) in enumerate(zip(table, filled, strict=True)):
+        if len(cells) < width and not standable[index, len(cells) :].any() and all(_is_entry(cell) for cell, needed in zip(cells, standable[index], strict=False) if needed) and not any(_is_entry(cell) for cell, blocked in zip(cells, wall[index], strict=False) if blocked):
+            cells = cells + [""] * (width - len(cells))
+        elif len(cells) < width and (kept := next((mask for mask in (~wall[index], standable[index]) if mask.sum() == len(cells)), None)) is not None:
+            given = iter(cells)
+            cells = [next(given) if has else "" for has in kept]
+        if len(cells) != width:
+            raise _Misfit(2 + index / height, f"this row has {len(cells)} cells, but the map has {width} columns", line)
+        table[index] = cells
+    return [(line, cells) for (line, _), cells in zip(filled, table, strict=True)]
+
+
+def _is_entry(cell: str) -> bool:
+    return _number(cell) is not None or bool(_arrows(cell))
+
+
+def _is_heading(cells: list[str], size: int) -> bool:
+    """Words, a lone number, or the numbers of the rows or columns."""
+    numbers = [value for cell in cells if (value := _number(cell)) is not None]
+    counted = any(numbers[-size:] == list(range(first, first + size))[::way] for first in (0, 1) for way in (1, -1))
+    entries = sum(map(_is_entry, cells))
+    return counted or 2 * entries < min(len(cells), size) or (entries <= 2 and entries < sum(map(bool, cells)) - entries + (size > 2))
+
+
+def _number(cell: str) -> float | None:
+    if cell.lower().lstrip("+-") in _INFINITIES:
+        return -np.inf if cell[0] == "-" else np.inf
+    try:
+        return number(cell.replace(",", "."))
+    except InputError:
+        return None
+
+
+def _arrows(cell: str) -> int:
+    """Several may stand together, where they tie."""
+    words = [cell.lower()] if cell.lower() in _ACTION_OF else re.split(r"[/, ]", cell.lower())
+    if len(words) == 1 and words[0] not in _ACTION_OF and not re.search(r"[a-uw-z]", words[0]):
+        words = list(words[0].replace("\ufe0f", ""))
+    return sum({1 << _ACTION_OF[word] for word in words}) if all(word in _ACTION_OF for word in words) else 0
+
+
+def _decimals(cell: str) -> int:
+    match = re.fullmatch(r"[-+]?\d*[.,]?(\d*)(?:[eE]([-+]?\d{1,3}))?\s*(%?)", cell)
+    return (len(match[1]) - int(match[2] or 0) + 2 * bool(match[3])) if match else 12
+
+
+def _interpret(rows: list[Row], standable: Mask) -> Answer:
+    text = np.array([[cell[:60] for cell in cells] for _, cells in rows])
+    values = floats([[np.nan if (value := _number(cell)) is None else value for cell in cells] for _, cells in rows])
+    arrows = ints([[_arrows(cell) for cell in cells] for _, cells in rows])
+    numeric = np.count_nonzero(~np.isnan(values[standable])) > np.count_nonzero(arrows[standable])
+    missing = standable & (np.isnan(values) if numeric else arrows == 0)
+    if missing.any():
+        row, column = divmod(int(missing.argmax()), missing.shape[1])
+        cause = f"cell {row},{column} needs {'a number' if numeric else 'an arrow'}, not {quoted(str(text[row, column]))}"
+        raise _Misfit(4 - float(missing.mean()), cause, rows[row][0])
+    decimals = ints([[_decimals(cell) for cell in cells] for _, cells in rows])
+    return Answer(text, values if numeric else None, decimals, None if numeric else arrows)
