@@ -31,7 +31,9 @@ class Move(NamedTuple):
 def move_of(problem: Problem, state: int, action: int, entry: int) -> Move:
     """Before anything is sensed."""
     way = int(problem.dynamics.way[entry]) if isinstance(problem, Grid) else None
-    return Move(state, action, way, state + int(problem.model.offset[entry]), float(problem.model.payoff[entry]), None)
+    return Move(
+        state, action, way, state + int(problem.model.offset[entry]), float(problem.model.payoff[entry]), None
+    )
 
 
 def describe(problem: Problem, move: Move) -> dict[str, object]:
@@ -59,8 +61,19 @@ def narrate(problem: Problem, move: Move) -> str:
         return f"aimed {aim}, teleported, {reward}"
     path = moves(problem.level, ints([move.origin]))
     step, landing = path.step[0, move.way], path.landing[0, move.way]
-    parts = [f"aimed {aim}", f"went {aim}" if move.way == move.aim else "stalled" if move.way == STAY else f"slipped {WAYS[move.way]}"]
-    parts += ["bumped"] * bool(path.bumped[0, move.way]) + ["blown on"] * bool(landing != step) + ["sent back to a start"] * bool(landing != move.target)
+    parts = [
+        f"aimed {aim}",
+        f"went {aim}"
+        if move.way == move.aim
+        else "stalled"
+        if move.way == STAY
+        else f"slipped {WAYS[move.way]}",
+    ]
+    parts += (
+        ["bumped"] * bool(path.bumped[0, move.way])
+        + ["blown on"] * bool(landing != step)
+        + ["sent back to a start"] * bool(landing != move.target)
+    )
     return ", ".join([*parts, reward])
 
 
@@ -116,7 +129,10 @@ class Episode:
     def follow(self, move: Move) -> Move:
         """Take a move whose outcome is already settled."""
         problem, action, reading, self.state = self.problem, move.aim, move.reading, move.target
-        self.total, self._weight = self.total + self._weight * move.reward, self._weight * problem.model.discount
+        self.total, self._weight = (
+            self.total + self._weight * move.reward,
+            self._weight * problem.model.discount,
+        )
         self._collect()
         if reading is not None and self.belief is not None:
             self.update = filtered(problem, self.belief, action, reading)

@@ -37,7 +37,12 @@ def ending_of(path: Path, known: Sequence[str]) -> str:
 
 def convert(problem: Problem, path: Path) -> None:
     ending = ending_of(path, MODEL_ENDINGS)
-    write_whole(path, cassandra_text(problem, ending == ".pomdp") if ending.endswith("mdp") else level_text(grid_of(problem, "writing YAML").level))
+    write_whole(
+        path,
+        cassandra_text(problem, ending == ".pomdp")
+        if ending.endswith("mdp")
+        else level_text(grid_of(problem, "writing YAML").level),
+    )
 
 
 @dataclass(frozen=True)
@@ -52,7 +57,11 @@ class Exhibit:
     theme: str = "light"
 
     def figure(self) -> Figure:
-        return Figure(self.scene.problem.name, replace(self.scene, robot=None), caption="" if self.sweeps is None else f"after sweep {self.sweeps}")
+        return Figure(
+            self.scene.problem.name,
+            replace(self.scene, robot=None),
+            caption="" if self.sweeps is None else f"after sweep {self.sweeps}",
+        )
 
     def text(self, ending: str) -> str:
         scene, problem = self.scene, self.scene.problem
@@ -63,10 +72,22 @@ class Exhibit:
         if ending == ".csv":
             return scene_csv(scene, self.policy) if self.moves is None else trace_csv(problem, self.moves)
         if self.moves is not None:
-            return strict_json({"name": problem.name, "moves": [describe(problem, move) for move in self.moves]}) + "\n"
+            return (
+                strict_json({"name": problem.name, "moves": [describe(problem, move) for move in self.moves]})
+                + "\n"
+            )
         assert scene.heat is not None
         policy = None if scene.policy is None else named(problem, scene.policy)
-        return strict_json({"name": problem.name, "belief" if scene.chances else "values": problem.arrange(scene.heat), "policy": policy}) + "\n"
+        return (
+            strict_json(
+                {
+                    "name": problem.name,
+                    "belief" if scene.chances else "values": problem.arrange(scene.heat),
+                    "policy": policy,
+                }
+            )
+            + "\n"
+        )
 
     def frames(self) -> Iterator[tuple[Figure, int]]:
         """Each with its milliseconds."""
@@ -75,14 +96,27 @@ class Exhibit:
     def _sweep_frames(self) -> Iterator[tuple[Figure, int]]:
         problem, model = self.scene.problem, self.scene.problem.model
         span = None if self.scene.chances else (min(self.scene.ends[0], 0), max(self.scene.ends[1], 0))
-        figure = Figure(problem.name, Scene(problem, np.zeros(model.states), span=span), caption="before the first sweep")
-        steps, due = (step for step in textbook_steps(model, self.method, 1e-6) if step.phase != "working"), 0.0
+        figure = Figure(
+            problem.name, Scene(problem, np.zeros(model.states), span=span), caption="before the first sweep"
+        )
+        steps, due = (
+            (step for step in textbook_steps(model, self.method, 1e-6) if step.phase != "working"),
+            0.0,
+        )
         for number, step in enumerate(islice(steps, 20_000 if self.sweeps is None else self.sweeps), 1):
-            last = number == self.sweeps or (self.sweeps is None and step.phase == "sweep" and step.change < 1e-4 * model.reward_scale())
+            last = number == self.sweeps or (
+                self.sweeps is None and step.phase == "sweep" and step.change < 1e-4 * model.reward_scale()
+            )
             if number >= due or last:  # Every sweep at first, then ever fewer.
                 yield figure, 600 if number <= 8 else 200
                 policy = policy_for(model, step.values) if step.policy is None else step.policy.copy()
-                figure, due = figure._replace(scene=Scene(problem, step.values.copy(), policy=policy, span=span), caption=f"{step.phase} {number}"), 1.04 * number
+                figure, due = (
+                    figure._replace(
+                        scene=Scene(problem, step.values.copy(), policy=policy, span=span),
+                        caption=f"{step.phase} {number}",
+                    ),
+                    1.04 * number,
+                )
             if last:
                 break
         yield figure, 2000
@@ -90,12 +124,29 @@ class Exhibit:
     def _episode_frames(self, moves: Sequence[Move]) -> Iterator[tuple[Figure, int]]:
         scene, problem = self.scene, self.scene.problem
         episode, stride = Episode(problem, stream_of(), believes=scene.chances), -(-len(moves) // MOST_FRAMES)
-        glide = np.linspace(0, 1, 6)[1:] if isinstance(problem, Grid) and len(moves) * 5 <= MOST_FRAMES else np.ones(1)
+        glide = (
+            np.linspace(0, 1, 6)[1:]
+            if isinstance(problem, Grid) and len(moves) * 5 <= MOST_FRAMES
+            else np.ones(1)
+        )
 
         def figure(caption: str, origin: int, target: int, share: float) -> Figure:
-            ends = [np.array(problem.level.cell_of(state)) for state in (origin, target)] if isinstance(problem, Grid) else None
-            shown = replace(scene, robot=target if share == 1 else None, heat=episode.belief if scene.chances else scene.heat)
-            return Figure(problem.name, shown, caption=caption, robot=ends and tuple(ends[0] + share * (ends[1] - ends[0])))
+            ends = (
+                [np.array(problem.level.cell_of(state)) for state in (origin, target)]
+                if isinstance(problem, Grid)
+                else None
+            )
+            shown = replace(
+                scene,
+                robot=target if share == 1 else None,
+                heat=episode.belief if scene.chances else scene.heat,
+            )
+            return Figure(
+                problem.name,
+                shown,
+                caption=caption,
+                robot=ends and tuple(ends[0] + share * (ends[1] - ends[0])),
+            )
 
         start = moves[0].origin if moves else episode.state
         yield figure("the start", start, start, 1), 700
@@ -105,4 +156,7 @@ class Exhibit:
                 if share == 1:
                     episode.follow(move)
                 if number % stride == 0 or number == len(moves):
-                    yield figure(caption, move.origin, move.target, share), 50 if share < 1 else 1500 if number == len(moves) else 100 + 50 * len(glide)
+                    yield (
+                        figure(caption, move.origin, move.target, share),
+                        50 if share < 1 else 1500 if number == len(moves) else 100 + 50 * len(glide),
+                    )

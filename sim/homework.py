@@ -45,8 +45,12 @@ def expected(level: Level, sweeps: int | None, in_place: bool = False, exits_fir
             before = values.copy()
             sweep(model, values, in_place)
     # After a given sweep, courses differ on whether the arrows are those that made the table or those it suggests.
-    tied = tied_actions(model, values, 1e-8 * model.reward_scale()) | tied_actions(model, before, 1e-8 * model.reward_scale())
-    return Expected(values.reshape(level.shape), before, ints(tied @ (1 << np.arange(4))).reshape(level.shape))
+    tied = tied_actions(model, values, 1e-8 * model.reward_scale()) | tied_actions(
+        model, before, 1e-8 * model.reward_scale()
+    )
+    return Expected(
+        values.reshape(level.shape), before, ints(tied @ (1 << np.arange(4))).reshape(level.shape)
+    )
 
 
 def check(level: Level, answer: Answer, sweeps: int | None = None) -> Verdict:
@@ -102,18 +106,38 @@ def _causes(level: Level, answer: Answer, sweeps: int | None, right: Expected) -
             yield name, left(right, turned._replace(arrows=ints(mirrored)))
     if sweeps is not None:
         yield "one sweep off: this is the table of the sweep after", left(expected(level, sweeps + 1))
-        yield "one sweep off: this is the table of the sweep before", left(expected(level, max(sweeps - 1, 0)))
-        yield "updating in place: each sweep must read only the last table", left(expected(level, sweeps, in_place=True))
-        yield "one sweep off: the exits began at their rewards, not at 0", left(expected(level, sweeps, exits_first=True))
-        yield "updating in place, with the exits already at their rewards", left(expected(level, sweeps, True, True))
+        yield (
+            "one sweep off: this is the table of the sweep before",
+            left(expected(level, max(sweeps - 1, 0))),
+        )
+        yield (
+            "updating in place: each sweep must read only the last table",
+            left(expected(level, sweeps, in_place=True)),
+        )
+        yield (
+            "one sweep off: the exits began at their rewards, not at 0",
+            left(expected(level, sweeps, exits_first=True)),
+        )
+        yield (
+            "updating in place, with the exits already at their rewards",
+            left(expected(level, sweeps, True, True)),
+        )
     other = "enter" if level.rewards_on == "leave" else "leave"
     timing = f"the other reward timing: rewards were paid on {other[:-1] + 'ing' if other == 'leave' else 'entering'} a cell"
     yield timing, left(expected(replace(level, rewards_on=other), sweeps), exits=False)
     if level.discount < 1:
         yield "no discount: γ was left out", left(expected(replace(level, discount=1.0), sweeps))
-    for name, factor in (("slip doubled: its whole chance was given to each side", 2), ("slip ignored: every move went as aimed", 0)):
+    for name, factor in (
+        ("slip doubled: its whole chance was given to each side", 2),
+        ("slip ignored: every move went as aimed", 0),
+    ):
         if 0 < sum(level.slip) <= 1 / max(factor, 1):
-            yield name, left(expected(replace(level, slip=Slip(*(factor * chance for chance in level.slip))), sweeps))
+            yield (
+                name,
+                left(
+                    expected(replace(level, slip=Slip(*(factor * chance for chance in level.slip))), sweeps)
+                ),
+            )
     if level.step_reward:
         yield "the step reward was left out", left(expected(replace(level, step_reward=0.0), sweeps))
     yield "the exits' own values are wrong; the rest is right", left(right, exits=False)

@@ -138,4 +138,6 @@ def simulate(
     for state, count in zip(*np.unique(last, return_counts=True), strict=True):
         endings[agent.problem.ending_name(state) if agent.problem.final[state] else STEP_LIMIT] += int(count)
     rate = simulations / thinking if simulations else None
-    return Results(returns, last, moves, dict(endings.most_common()), thinking / max(int(moves.sum()), 1), rate)
+    return Results(
+        returns, last, moves, dict(endings.most_common()), thinking / max(int(moves.sum()), 1), rate
+    )

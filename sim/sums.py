@@ -21,7 +21,10 @@ class Sum(NamedTuple):
     best: bool
 
     def products(self, decimals: int, most: int = 5) -> str:
-        shown = [f"{plain(chance)} × {signed(value, decimals, bracket=True)}" for chance, _, value in self.terms[:most]]
+        shown = [
+            f"{plain(chance)} × {signed(value, decimals, bracket=True)}"
+            for chance, _, value in self.terms[:most]
+        ]
         return " + ".join(shown) + (f" + {len(self.terms) - most} more" if len(self.terms) > most else "")
 
 
@@ -39,7 +42,9 @@ def plain(value: float, digits: int = 4) -> str:
     """As short as it can be."""
     if not np.isfinite(value):
         return signed(value)
-    return (f"{value:.0f}" if 10**digits <= abs(value) < 1e9 else f"{value + 0.0:.{digits}g}").replace("-", "−")
+    return (f"{value:.0f}" if 10**digits <= abs(value) < 1e9 else f"{value + 0.0:.{digits}g}").replace(
+        "-", "−"
+    )
 
 
 def percent(chance: float) -> str:
@@ -69,9 +74,24 @@ def sums_at(model: Model, values: Floats, state: int, tie: float) -> list[Sum]:
         entries = model.entries(state, action)
         targets, group = np.unique(state + model.offset[entries], return_inverse=True)
         chances = np.bincount(group, model.chance[entries], len(targets))
-        terms = sorted(zip(chances.tolist(), targets.tolist(), values[targets].tolist(), strict=True), key=lambda term: -round(term[0], 12))
-        ahead, reward = sum(chance * value for chance, _, value in terms), float(model.reward[model.reward_row[state], action])
-        sums.append(Sum(action, reward, tuple(terms), ahead, reward + (model.discount * ahead if model.discount else 0), False))
+        terms = sorted(
+            zip(chances.tolist(), targets.tolist(), values[targets].tolist(), strict=True),
+            key=lambda term: -round(term[0], 12),
+        )
+        ahead, reward = (
+            sum(chance * value for chance, _, value in terms),
+            float(model.reward[model.reward_row[state], action]),
+        )
+        sums.append(
+            Sum(
+                action,
+                reward,
+                tuple(terms),
+                ahead,
+                reward + (model.discount * ahead if model.discount else 0),
+                False,
+            )
+        )
     top = max((each.q for each in sums if not np.isnan(each.q)), default=np.nan)
     return [each._replace(best=each.q >= top - tie) for each in sums]
 
@@ -86,6 +106,12 @@ def infinity_notes(problem: Problem, values: Floats, following: bool = False) ->
     for infinity, reason in reasons.items():
         if len(states := np.flatnonzero(values == infinity)):
             example = problem.state_name(int(states[problem.model.start[states].argmax()]))
-            which = f"{noun.title()} {example} is" if len(states) == 1 else f"{len(states):,} {noun}s, such as {example}, are"
-            notes.append(f"{which} worth {signed(infinity)}: {reason}. A discount below 1 makes every value finite.")
+            which = (
+                f"{noun.title()} {example} is"
+                if len(states) == 1
+                else f"{len(states):,} {noun}s, such as {example}, are"
+            )
+            notes.append(
+                f"{which} worth {signed(infinity)}: {reason}. A discount below 1 makes every value finite."
+            )
     return notes

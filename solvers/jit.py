@@ -6,6 +6,7 @@ counting, and makes them several times quicker to compile.
 
 import hashlib
 import re
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -15,6 +16,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.core.compiler_lock import global_compiler_lock
 from platformdirs import user_cache_path
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -47,13 +49,38 @@ def inline(function: Function) -> Function:
     return cast(Function, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))
 
 
+class _Compiling(event.Listener):  # type: ignore[misc]
+    """Adds up the time that this thread and its short-lived helpers spend at numba's compiler."""
+
+    def __init__(self) -> None:
+        self.seconds, self._depth, self._since = 0.0, 0, 0.0
+        self._strangers = set(threading.enumerate()) - {threading.current_thread()}
+
+    def on_start(self, _: object) -> None:
+        if threading.current_thread() not in self._strangers:
+            self._since, self._depth = self._since if self._depth else time.perf_counter(), self._depth + 1
+
+    def on_end(self, _: object) -> None:
+        if threading.current_thread() not in self._strangers and self._depth:
+            self._depth -= 1
+            self.seconds += 0.0 if self._depth else time.perf_counter() - self._since
+
+
 @contextmanager
 def stopwatch() -> Iterator[Callable[[], float]]:
     """Gives a clock of the seconds since entry, less those spent on compiling kernels or loading them."""
-    compiling, began = event.TimingListener(), time.perf_counter()
+    compiling, began = _Compiling(), time.perf_counter()
 
     def seconds() -> float:
-        return time.perf_counter() - began - float(compiling.duration if compiling.done else 0.0)
+        return max(time.perf_counter() - began - compiling.seconds, 0.0)
 
     with event.install_listener("numba:compiler_lock", compiling):
         yield seconds
+
+
+def is_compiling() -> bool:
+    """Whether any other thread is compiling a kernel, or loading one, at this moment."""
+    lock = global_compiler_lock._lock
+    if free := lock.acquire(blocking=False):
+        lock.release()
+    return not free

@@ -9,6 +9,7 @@ import numpy as np
 from sim.episode import Episode, Move
 from sim.problem import Problem
 from solvers.arrays import Floats, Ints, Words
+from solvers.pomdp.model import Senses
 from solvers.search.tree import Plan
 
 Watch = Callable[[object], None]  # Called often during long work, and may raise to stop it.
@@ -60,6 +61,10 @@ class Agent:
 
     def prepare(self, watch: Watch | None) -> None:
         """The work that is done once, before any episode."""
+
+    def senses(self) -> Senses:
+        """The readings that its plans branch on."""
+        return self.problem.sensing.finite
 
     def decide(self, situation: Situation) -> int | Plan:
         raise NotImplementedError

@@ -2,7 +2,6 @@
 
 import importlib.util
 import inspect
-import operator
 import sys
 import traceback
 from collections.abc import Iterator
@@ -15,7 +14,6 @@ import numpy as np
 
 from sim.agents.agent import Agent, Situation, Watch
 from sim.errors import InputError
-from sim.formats.text import reading
 from sim.level import Cell
 from sim.problem import Grid
 from sim.sensors import find_name

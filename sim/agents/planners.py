@@ -50,9 +50,6 @@ class Despot(Pomcp):
 class PlainPomcp(Agent):
     title, searches = "POMCP, plain", True
 
-    def senses(self) -> Senses:
-        return self.problem.sensing.finite
-
     def prepare(self, watch: Watch | None) -> None:
         model, self.scale = for_planning(self.problem.model)
         self.pomdp = hide(model, self.senses())

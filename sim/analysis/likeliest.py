@@ -42,7 +42,9 @@ class _Node(NamedTuple):
         return tuple(reversed(moves))
 
 
-def likeliest_failure(agent: Agent, best: Failure | None, budget: int, watch: Callable[[], None] | None = None) -> Failure | None:
+def likeliest_failure(
+    agent: Agent, best: Failure | None, budget: int, watch: Callable[[], None] | None = None
+) -> Failure | None:
     """`best` is the likeliest failure known so far. A user's agent may keep a memory, so it cannot be branched."""
     problem, order = agent.problem, count()
     if not agent.portable:
@@ -50,7 +52,9 @@ def likeliest_failure(agent: Agent, best: Failure | None, budget: int, watch: Ca
     at_random = agent.table is not None and not len(agent.table)
     heap: list[tuple[float, int, _Node]] = []
     for state in problem.starts.states.tolist():
-        heappush(heap, (0.0, next(order), _Node(-log(problem.model.start[state]), state, problem.model.start)))
+        heappush(
+            heap, (0.0, next(order), _Node(-log(problem.model.start[state]), state, problem.model.start))
+        )
     if at_random and best:
         best = best._replace(log_chance=best.log_chance - len(best.moves) * log(len(problem.actions)))
     cheapest: dict[object, float] = {}
@@ -62,13 +66,29 @@ def likeliest_failure(agent: Agent, best: Failure | None, budget: int, watch: Ca
         belief, move = node.belief, node.move
         if move and move.reading:
             belief = filtered(problem, belief, move.aim, move.reading).after
-        moment = node.state if agent.sees else (node.state, move and move.reading, hash(np.round(np.log(belief + 1e-300), 6).tobytes()))
+        moment = (
+            node.state
+            if agent.sees
+            else (node.state, move and move.reading, hash(np.round(np.log(belief + 1e-300), 6).tobytes()))
+        )
         if cheapest.get(moment, np.inf) <= node.cost or node.depth >= problem.step_limit:
             continue
         cheapest[moment], budget = node.cost, budget - 1
         actions = range(len(problem.actions))
-        chosen = actions if at_random else [action_of(agent.decide(Situation(node.state, belief, move, node.depth, stream_of(node.depth))))]
-        branches = [(cost + log(len(chosen)), move) for action in chosen for cost, move in _branches(agent, node.state, action)]
+        chosen = (
+            actions
+            if at_random
+            else [
+                action_of(
+                    agent.decide(Situation(node.state, belief, move, node.depth, stream_of(node.depth)))
+                )
+            ]
+        )
+        branches = [
+            (cost + log(len(chosen)), move)
+            for action in chosen
+            for cost, move in _branches(agent, node.state, action)
+        ]
         usual = 0.0 if agent.sees else 0.9 * min(cost for cost, _ in branches)
         for cost, move in branches:
             child = _Node(node.cost + cost, move.target, belief, move, node, node.depth + 1)
@@ -94,6 +114,8 @@ def _branches(agent: Agent, state: int, action: int) -> Iterator[tuple[float, Mo
             continue
         sensing = problem.sensing
         measured = tuple(sensing.ranges.distance[move.target].tolist()) if sensing.beams else ()
-        for symbol, chance in enumerate(sensing.senses.table[sensing.senses.kind_at(action, move.target)].tolist()):
+        for symbol, chance in enumerate(
+            sensing.senses.table[sensing.senses.kind_at(action, move.target)].tolist()
+        ):
             if chance:
                 yield cost - log(chance), move._replace(reading=Reading(symbol, measured))

@@ -71,7 +71,9 @@ class _Proposal:
             return self.fitted[draw]
         true, danger = self.truth(draw)
         tilted = true * danger if danger is not None and danger.any() else true
-        chances: Floats = (1 - self.harshness) * tilted / tilted.sum() + self.harshness * (true > 0) / np.count_nonzero(true)
+        chances: Floats = (1 - self.harshness) * tilted / tilted.sum() + self.harshness * (
+            true > 0
+        ) / np.count_nonzero(true)
         return chances
 
     def pick(self, draw: Draw, random: Random) -> tuple[int, float, float]:
@@ -127,7 +129,9 @@ def _effective(weights: Floats) -> float:
     return float(weights.sum() ** 2 / (weights**2).sum()) if weights.any() else 0.0
 
 
-def stress(agent: Agent, episodes: int = EPISODES, *, seed: int = 0, watch: Callable[[int], None] | None = None) -> Stress:
+def stress(
+    agent: Agent, episodes: int = EPISODES, *, seed: int = 0, watch: Callable[[int], None] | None = None
+) -> Stress:
     problem, key, random = agent.problem, stream_of(seed), Random(seed)
     if not problem.failures.any():
         raise InputError("no exit here counts as a failure; give a tile `failure: true`", problem.name)
@@ -166,8 +170,17 @@ def stress(agent: Agent, episodes: int = EPISODES, *, seed: int = 0, watch: Call
     found_weights = np.exp([episode.log_weight for episode in failures_in(len(weights))])
     weights[: len(found_weights)] = found_weights
     known = Failure(best.log_chance, tuple(best.moves)) if best else None
-    likeliest = likeliest_failure(agent, known, min(episodes, EPISODES), (lambda: watch(done)) if watch else None)
-    return Stress(float(weights.mean()), standard_error(weights), episodes, len(found_weights), _effective(weights), likeliest)
+    likeliest = likeliest_failure(
+        agent, known, min(episodes, EPISODES), (lambda: watch(done)) if watch else None
+    )
+    return Stress(
+        float(weights.mean()),
+        standard_error(weights),
+        episodes,
+        len(found_weights),
+        _effective(weights),
+        likeliest,
+    )
 
 
 def _usual_moves(agent: Agent, habits: dict[int, Counter[int]]) -> Model:

@@ -30,9 +30,15 @@ def endings(problem: Problem, flow: Flow) -> dict[str, float]:
     if isinstance(problem, Grid):
         level = problem.level
         by_tile = np.bincount(level.cells.ravel(), flow.visits, len(level.tiles))
-        chances = {symbol: float(by_tile[level.symbols.index(symbol)]) for symbol, tile in level.used.items() if tile.terminal}
+        chances = {
+            symbol: float(by_tile[level.symbols.index(symbol)])
+            for symbol, tile in level.used.items()
+            if tile.terminal
+        }
     else:
-        chances = {problem.ending_name(state): float(flow.visits[state]) for state in np.flatnonzero(problem.final)}
+        chances = {
+            problem.ending_name(state): float(flow.visits[state]) for state in np.flatnonzero(problem.final)
+        }
     return {name: min(chance, 1.0) for name, chance in chances.items()} | {NEVER: min(flow.never, 1.0)}
 
 
@@ -49,21 +55,34 @@ def step_reward_range(level: Level) -> tuple[float, float]:
 
 def step_reward_thresholds(grid: Grid, between: tuple[float, float] | None = None) -> Iterator[float]:
     if np.count_nonzero(~grid.final) > MAX_THRESHOLD_CELLS:
-        raise InputError(f"thresholds are found for at most {MAX_THRESHOLD_CELLS:,} open cells: each cell adds several", grid.name)
+        raise InputError(
+            f"thresholds are found for at most {MAX_THRESHOLD_CELLS:,} open cells: each cell adds several",
+            grid.name,
+        )
     at_zero, at_one = (Grid(replace(grid.level, step_reward=reward)).model for reward in (0.0, 1.0))
     return thresholds(at_zero, at_one, *(between or step_reward_range(grid.level)))
 
 
-def sensor_curve(grid: Grid, seconds: float = 1.0, watch: Callable[[float], None] | None = None) -> Iterator[list[CurvePoint]]:
+def sensor_curve(
+    grid: Grid, seconds: float = 1.0, watch: Callable[[float], None] | None = None
+) -> Iterator[list[CurvePoint]]:
     """Bounds on the best return at several sensor errors: all the points so far, after each one."""
     kind = grid.level.sensor.kind
     if kind == "none":
         raise InputError("this level's robot has no sensor whose error could vary", grid.name)
-    errors = (0.1, 0.25, 0.5, 1.0, 1.5, 2.0, 3.0) if kind == "range" else (0.0, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5)
+    errors = (
+        (0.1, 0.25, 0.5, 1.0, 1.5, 2.0, 3.0)
+        if kind == "range"
+        else (0.0, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5)
+    )
     points: list[CurvePoint] = []
     for error in errors:
         problem = replace(grid, level=with_sensor_error(grid.level, error))
-        bounds = solve_hidden(problem.pomdp, seconds=seconds, watch=lambda *_: watch(len(points) / len(errors)) if watch else None)
+        bounds = solve_hidden(
+            problem.pomdp,
+            seconds=seconds,
+            watch=lambda *_: watch(len(points) / len(errors)) if watch else None,
+        )
         upper = honest_upper(problem, bounds.upper)
         # A worse sensor is a better one with noise added, so it can do no better.
         points = [point._replace(lower=max(point.lower, bounds.lower)) for point in points]

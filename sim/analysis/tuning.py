@@ -64,7 +64,11 @@ class Knob(NamedTuple):
         return self.high > 30 * self.low > 0
 
     def at(self, share: float) -> float:
-        value = self.low * (self.high / self.low) ** share if self.by_ratios else self.low + share * (self.high - self.low)
+        value = (
+            self.low * (self.high / self.low) ** share
+            if self.by_ratios
+            else self.low + share * (self.high - self.low)
+        )
         return round(value) if self.name in _WHOLE else float(value)
 
 
@@ -88,10 +92,18 @@ def tune(
     """Without end. Every trial meets the same luck. The process models the objective, negated if minimising."""
 
     def score(point: Floats) -> float:
-        chosen: dict[str, Any] = {name.replace("-", "_"): value for name, value in settings_at(knobs, point).items()}
+        chosen: dict[str, Any] = {
+            name.replace("-", "_"): value for name, value in settings_at(knobs, point).items()
+        }
         own = {name: chosen.pop(name) for name in ("exploration", *_WHOLE) if name in chosen}
         varied = adjust(problem, Overrides(**chosen)) if chosen else problem
-        results = simulate(agent(varied, replace(settings, **own), watch), episodes, seed=settings.seed, jobs=jobs, watch=watch)
+        results = simulate(
+            agent(varied, replace(settings, **own), watch),
+            episodes,
+            seed=settings.seed,
+            jobs=jobs,
+            watch=watch,
+        )
         return OBJECTIVES[objective](varied, results) * (-1 if minimise else 1)
 
     return maximise(score, len(knobs), acquisition, np.random.default_rng(settings.seed))

@@ -40,7 +40,14 @@ class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message} (see `{self.prog} --help`)")
 
-    def option(self, name: str, read: Callable[[str], Any] | None, explanation: str, metavar: str | None = None, **more: Any) -> None:
+    def option(
+        self,
+        name: str,
+        read: Callable[[str], Any] | None,
+        explanation: str,
+        metavar: str | None = None,
+        **more: Any,
+    ) -> None:
         """With no way to read a value, it is a switch."""
 
         def checked(text: str) -> Any:
@@ -82,6 +89,7 @@ def _several(read: Callable[[str], Any], most: int) -> Callable[[str], list[Any]
 
 
 _CHANCE, _REAL, _CELL = _between(0, 1), _between(-MAX_NUMBER), _pair(_count(0, 10**9), "ROW,COLUMN")
+read_arms = _several(_CHANCE, 100)
 
 # Each option once: how to read it, what it means, and what to call its value.
 _OPTIONS: dict[str, tuple[Callable[[str], Any] | None, str, str | None]] = {
@@ -123,16 +131,24 @@ _OPTIONS: dict[str, tuple[Callable[[str], Any] | None, str, str | None]] = {
     "--thresholds": (None, "find the step rewards at which the policy changes", None),
     "--between": (_pair(_REAL, "LOW:HIGH", ":"), "the range to find them in", "LOW:HIGH"),
     "--curve": (None, "also bound the return at several sensor errors", None),
-    "--vary": (str, "exploration, simulations, depth, discount, slip, step-reward or sensor-error; may be repeated", "NAME=LOW:HIGH"),
+    "--vary": (
+        str,
+        "exploration, simulations, depth, discount, slip, step-reward or sensor-error; may be repeated",
+        "NAME=LOW:HIGH",
+    ),
     "--trials": (_count(1, 300), "how many settings to try (15)", "N"),
     "--objective": (str, "return, success, moves", "NAME"),
     "--minimise": (None, "seek the lowest, not the highest", None),
     "--acquisition": (str, "ei, ucb, thompson", "NAME"),
-    "--data": (_several(_pair(_REAL, "X:Y", ":"), 1000), 'in place of a level, trials already made: "0:1.8 1:0.7"', "TEXT"),
+    "--data": (
+        _several(_pair(_REAL, "X:Y", ":"), 1000),
+        'in place of a level, trials already made: "0:1.8 1:0.7"',
+        "TEXT",
+    ),
     "--length": (_between(1e-9), "with --data, the kernel's length (1)", "L"),
     "--noise": (_between(1e-10), "with --data, the noise variance (0.01)", "V"),
     "--at": (_REAL, "with --data, where to give the posterior", "X"),
-    "--arms": (_several(_CHANCE, 100), "each arm's chance of paying (0.2,0.55,0.5,0.8)", "P,P,…"),
+    "--arms": (read_arms, "each arm's chance of paying (0.2,0.55,0.5,0.8)", "P,P,…"),
     "--rounds": (_count(1, 10**7), "pulls in a run (5000)", "N"),
     "--runs": (_count(1, 10**5), "runs to average (200)", "N"),
     "--sweep": (_count(0, 10**6), "the table is the one after this many sweeps", "K"),
@@ -152,7 +168,10 @@ _PLAY = "agent episodes seed max-steps simulations depth exploration"
 _USAGE = {
     "window": ("level?", f"sensors seed agent theme size scale headless script screenshot {OVERRIDES}"),
     "levels": ("", ""),
-    "solve": ("level", f"solver tolerance iterations horizon policy risk long-run sensors seconds output seed plot {OVERRIDES}"),
+    "solve": (
+        "level",
+        f"solver tolerance iterations horizon policy risk long-run sensors seconds output seed plot {OVERRIDES}",
+    ),
     "simulate": ("level", f"{_PLAY} jobs sensors plot {OVERRIDES}"),
     "filter": ("level", f"history particles seed {OVERRIDES}"),
     "learn": ("level", f"method episodes seed epsilon step-size max-steps plot {OVERRIDES}"),
@@ -160,12 +179,18 @@ _USAGE = {
     "analyze": ("level", f"thresholds between policy plot {OVERRIDES}"),
     "information": ("level", f"history curve seconds plot {OVERRIDES}"),
     "stress": ("level", f"{_PLAY} sensors {OVERRIDES}"),
-    "tune": ("level?", f"vary trials objective minimise acquisition {_PLAY} jobs sensors data length noise at plot {OVERRIDES}"),
+    "tune": (
+        "level?",
+        f"vary trials objective minimise acquisition {_PLAY} jobs sensors data length noise at plot {OVERRIDES}",
+    ),
     "bandit": ("", "arms rounds runs epsilon seed plot"),
     "decide": ("file?", ""),
     "check": ("level answer", f"sweep {OVERRIDES}"),
     "convert": ("level out", OVERRIDES),
-    "export": ("level out", f"show solver iterations episode sensors agent seed simulations max-steps theme {OVERRIDES}"),
+    "export": (
+        "level out",
+        f"show solver iterations episode sensors agent seed simulations max-steps theme {OVERRIDES}",
+    ),
 }
 _ARGUMENTS = {
     "level": LEVEL,
@@ -184,22 +209,33 @@ class Options(argparse.Namespace):
 
     def given(self, *names: str, **renamed: str) -> dict[str, Any]:
         """As keyword arguments, leaving out those that were not given."""
-        values = {name: getattr(self, option) for name, option in ({name: name for name in names} | renamed).items()}
+        values = {
+            name: getattr(self, option) for name, option in ({name: name for name in names} | renamed).items()
+        }
         return {name: value for name, value in values.items() if value is not None and value is not False}
 
 
 def parse(words: Sequence[str]) -> Options:
     command, words = (words[0], words[1:]) if words and words[0] in COMMANDS else ("window", words)
     if command == "window":
-        listing = "commands (each has its own --help):\n" + "\n".join(f"  {name:13}{text}" for name, text in COMMANDS.items())
+        listing = "commands (each has its own --help):\n" + "\n".join(
+            f"  {name:13}{text}" for name, text in COMMANDS.items()
+        )
         about = "A simulator for decisions under uncertainty. With no command, it opens the window."
-        parser = _Parser(prog="slipgrid", usage="slipgrid [COMMAND] [LEVEL] [options]", description=f"{about}\n\n{listing}", formatter_class=argparse.RawDescriptionHelpFormatter)
+        parser = _Parser(
+            prog="slipgrid",
+            usage="slipgrid [COMMAND] [LEVEL] [options]",
+            description=f"{about}\n\n{listing}",
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+        )
     else:
         parser = _Parser(prog=f"slipgrid {command}", description=COMMANDS[command].capitalize() + ".")
     arguments, options = _USAGE[command]
     for argument in arguments.split():
         name = argument.rstrip("?")
-        parser.add_argument(name, metavar=name.upper(), nargs="?" if argument != name else None, help=_ARGUMENTS[name])
+        parser.add_argument(
+            name, metavar=name.upper(), nargs="?" if argument != name else None, help=_ARGUMENTS[name]
+        )
     for name in (f"--{name}" for name in [*options.split(), "json"]):
         several = name == "--vary" or (name, command) == ("--agent", "simulate")
         parser.option(name, *_OPTIONS[name], **({"action": "extend", "nargs": "+"} if several else {}))

@@ -44,7 +44,9 @@ def _hidden(options: Options, problem: Problem) -> bool:
 
 def _agent_names(options: Options, problem: Problem) -> list[str]:
     given = [options.agent] if isinstance(options.agent, str) else options.agent or []
-    return [name for word in given for name in word.split(",") if name] or ["pomcp" if _hidden(options, problem) else "optimal"]
+    return [name for word in given for name in word.split(",") if name] or [
+        "pomcp" if _hidden(options, problem) else "optimal"
+    ]
 
 
 def _agent(options: Options, problem: Problem) -> type[Agent]:
@@ -70,17 +72,34 @@ def _refuse(options: Options, names: str, reason: str) -> None:
 
 
 def levels(options: Options, progress: Progress) -> Report:
-    listed = [{"name": name, "title": (problem := load(str(path))).name, "about": problem.about} for name, path in shipped().items()]
-    return Report("Shipped levels", [Sheet("", [(each["name"], each["about"]) for each in listed])], lambda: {"levels": listed})
+    listed = [
+        {"name": name, "title": (problem := load(str(path))).name, "about": problem.about}
+        for name, path in shipped().items()
+    ]
+    return Report(
+        "Shipped levels",
+        [Sheet("", [(each["name"], each["about"]) for each in listed])],
+        lambda: {"levels": listed},
+    )
 
 
 def solve(options: Options, progress: Progress) -> Report:
     problem = _problem(options)
     # Naming a method for a robot that sees asks for the model behind a .pomdp.
-    seeing = options.given("iterations", "policy", "risk", "long_run") or (options.solver or "auto").lower() in METHODS.keys() - {"auto"}
+    seeing = options.given("iterations", "policy", "risk", "long_run") or (
+        options.solver or "auto"
+    ).lower() in METHODS.keys() - {"auto"}
     if options.sensors or (_hidden(options, problem) and not seeing):
-        _refuse(options, "iterations policy risk long_run", "is for a robot that sees its state, not for --sensors")
-        return sensing.bounds_report(problem, progress=progress, **options.given("solver", "seconds", "tolerance", "horizon", "seed", "output"))
+        _refuse(
+            options,
+            "iterations policy risk long_run",
+            "is for a robot that sees its state, not for --sensors",
+        )
+        return sensing.bounds_report(
+            problem,
+            progress=progress,
+            **options.given("solver", "seconds", "tolerance", "horizon", "seed", "output"),
+        )
     _refuse(options, "seconds output", "needs --sensors")
     given = options.given("solver", "tolerance", "iterations", "horizon", "risk", "long_run")
     return solving.solve_report(problem, progress=progress, policy=_policy(options, problem), **given)
@@ -89,15 +108,23 @@ def solve(options: Options, progress: Progress) -> Report:
 def simulate(options: Options, progress: Progress) -> Report:
     problem = _problem(options)
     agents = {name: find_agent(name) for name in _agent_names(options, problem)}
-    return playing.simulate_report(problem, agents, _settings(options), progress=progress, **options.given("episodes", "jobs"))
+    return playing.simulate_report(
+        problem, agents, _settings(options), progress=progress, **options.given("episodes", "jobs")
+    )
 
 
 def filter_(options: Options, progress: Progress) -> Report:
-    return sensing.filter_report(_problem(options, needs_goal=False), **options.given("history", "particles", "seed"))
+    return sensing.filter_report(
+        _problem(options, needs_goal=False), **options.given("history", "particles", "seed")
+    )
 
 
 def learn(options: Options, progress: Progress) -> Report:
-    return solving.learn_report(_problem(options), progress=progress, **options.given("method", "episodes", "seed", "step_size", exploration="epsilon"))
+    return solving.learn_report(
+        _problem(options),
+        progress=progress,
+        **options.given("method", "episodes", "seed", "step_size", exploration="epsilon"),
+    )
 
 
 def race(options: Options, progress: Progress) -> Report:
@@ -109,36 +136,50 @@ def analyze(options: Options, progress: Progress) -> Report:
     if options.between and options.between[0] >= options.between[1]:
         raise InputError("--between takes the low end first")
     wanted = bool(options.thresholds or options.between)
-    return playing.outcomes_report(problem, _policy(options, problem), thresholds=wanted, between=options.between, progress=progress)
+    return playing.outcomes_report(
+        problem, _policy(options, problem), thresholds=wanted, between=options.between, progress=progress
+    )
 
 
 def information(options: Options, progress: Progress) -> Report:
     problem, history = _problem(options), options.history or ""
     belief, steps = sensing.belief_after(problem, history)[0], parse_history(problem, history)
-    return sensing.information_report(problem, belief, steps[-1][0] if steps else 0, progress=progress, **options.given("curve", "seconds"))
+    return sensing.information_report(
+        problem, belief, steps[-1][0] if steps else 0, progress=progress, **options.given("curve", "seconds")
+    )
 
 
 def stress(options: Options, progress: Progress) -> Report:
     problem = _problem(options)
-    return playing.stress_report(problem, _agent(options, problem), _settings(options), progress=progress, **options.given("episodes"))
+    return playing.stress_report(
+        problem, _agent(options, problem), _settings(options), progress=progress, **options.given("episodes")
+    )
 
 
 def tune(options: Options, progress: Progress) -> Report:
     if options.data:
-        given = {"length": 1.0, "noise": 0.01, "at": None, "minimise": False} | options.given("length", "noise", "at", "minimise", "acquisition", "seed")
+        given = {"length": 1.0, "noise": 0.01, "at": None, "minimise": False} | options.given(
+            "length", "noise", "at", "minimise", "acquisition", "seed"
+        )
         return small_decisions.posterior_report(options.data, **given)
     if not options.level:
         raise InputError("give a LEVEL to tune on, or --data")
     problem, knobs = _problem(options), [Knob.parse(text) for text in options.vary or ["exploration=0.02:3"]]
     if len({knob.name for knob in knobs}) < len(knobs):
         raise InputError("--vary names a setting twice")
-    agent = _agent(options, problem) if options.agent or options.vary or _hidden(options, problem) else find_agent("uct")
+    agent = (
+        _agent(options, problem)
+        if options.agent or options.vary or _hidden(options, problem)
+        else find_agent("uct")
+    )
     given = options.given("trials", "episodes", "objective", "minimise", "acquisition", "jobs")
     return playing.tune_report(problem, agent, _settings(options), knobs, progress=progress, **given)
 
 
 def bandit(options: Options, progress: Progress) -> Report:
-    return small_decisions.bandit_report(progress=progress, **options.given("arms", "rounds", "runs", "epsilon", "seed"))
+    return small_decisions.bandit_report(
+        progress=progress, **options.given("arms", "rounds", "runs", "epsilon", "seed")
+    )
 
 
 def decide(options: Options, progress: Progress) -> Report:
@@ -164,25 +205,71 @@ def written(path: str) -> Report:
 
 def exhibit_of(options: Options, progress: Progress) -> Exhibit:
     """What `export` is to write."""
-    problem, show = _problem(options), solving.pick("thing to show", options.show or "values", dict.fromkeys(("values", "policy", "q", "visits")))
-    solver, animated = solving.pick("solver", options.solver or "vi", METHODS), options.out.lower().endswith(".gif")
-    solution = solving.solution_of(problem, options.solver or "auto", iterations=None if animated else options.iterations, progress=progress)
+    problem, show = (
+        _problem(options),
+        solving.pick(
+            "thing to show", options.show or "values", dict.fromkeys(("values", "policy", "q", "visits"))
+        ),
+    )
+    solver, animated = (
+        solving.pick("solver", options.solver or "vi", METHODS),
+        options.out.lower().endswith(".gif"),
+    )
+    solution = solving.solution_of(
+        problem,
+        options.solver or "auto",
+        iterations=None if animated else options.iterations,
+        progress=progress,
+    )
     if solution.shortfall:
         raise InputError(f"the solver stopped short: {solution.shortfall}", problem.name)
-    scene = Scene(problem, solution.values, policy=solution.policy, q=q_values(problem.model, solution.values) if show == "q" else None)
+    scene = Scene(
+        problem,
+        solution.values,
+        policy=solution.policy,
+        q=q_values(problem.model, solution.values) if show == "q" else None,
+    )
     if show == "visits":
-        scene = replace(scene, heat=presence(problem.model.following(solution.policy), problem.step_limit), meaning="visits")
+        scene = replace(
+            scene,
+            heat=presence(problem.model.following(solution.policy), problem.step_limit),
+            meaning="visits",
+        )
     episode = None
     if options.episode or options.agent or options.sensors:
-        agent = _agent(options, problem)(problem, _settings(options), solving.watching(progress, "Preparing the agent"))
+        agent = _agent(options, problem)(
+            problem, _settings(options), solving.watching(progress, "Preparing the agent")
+        )
         episode = Episode(problem, stream_of(options.seed or 0), believes=not agent.sees)
         play_out(agent, episode, lambda: progress(None, "Playing"))
         scene = scene if agent.sees else Scene(problem, problem.model.start, "belief", chances=True)
     theme = solving.pick("theme", options.theme or "light", THEMES)
-    return Exhibit(scene, METHODS[solver].method, episode.moves if episode else None, show == "policy", options.iterations, theme)
+    return Exhibit(
+        scene,
+        METHODS[solver].method,
+        episode.moves if episode else None,
+        show == "policy",
+        options.iterations,
+        theme,
+    )
 
 
 RUNNERS: dict[str, Callable[[Options, Progress], Report]] = {
     run.__name__.rstrip("_"): run
-    for run in (levels, solve, simulate, filter_, learn, race, analyze, information, stress, tune, bandit, decide, check, convert_)
+    for run in (
+        levels,
+        solve,
+        simulate,
+        filter_,
+        learn,
+        race,
+        analyze,
+        information,
+        stress,
+        tune,
+        bandit,
+        decide,
+        check,
+        convert_,
+    )
 }

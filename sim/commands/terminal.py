@@ -31,7 +31,9 @@ def print_report(report: Report) -> None:
             console.print()
             console.print("\n".join(map(printable, block.split("\n"))), soft_wrap=True)
         elif isinstance(block, Sheet) and block.rows:
-            table = Table(*map(printable, block.header), box=None, show_header=bool(block.header), pad_edge=False)
+            table = Table(
+                *map(printable, block.header), box=None, show_header=bool(block.header), pad_edge=False
+            )
             for row in block.rows[:_MOST_ROWS]:
                 table.add_row(*map(printable, row))
             console.print(f"\n{printable(block.title)}" if block.title else "")
@@ -51,7 +53,11 @@ def _sheet_of(scene: Scene) -> Sheet | str:
     decimals = 4 if scene.chances else scene.decimals + 1
     if not isinstance(problem, Grid):
         rows = [
-            (problem.state_name(state), signed(value, decimals), *([] if policy is None else [problem.actions[policy[state]]]))
+            (
+                problem.state_name(state),
+                signed(value, decimals),
+                *([] if policy is None else [problem.actions[policy[state]]]),
+            )
             for state, value in enumerate(problem.arrange(heat))
         ]
         return Sheet("", rows, ("state", scene.meaning, *["action"] * (policy is not None)))
@@ -67,7 +73,10 @@ def _sheet_of(scene: Scene) -> Sheet | str:
 
     cells = [cell(state) for state in range(level.cells.size)]
     width, columns = max(map(len, cells)), level.shape[1]
-    return "\n".join("  ".join(text.rjust(width) for text in cells[first : first + columns]).rstrip() for first in range(0, len(cells), columns))
+    return "\n".join(
+        "  ".join(text.rjust(width) for text in cells[first : first + columns]).rstrip()
+        for first in range(0, len(cells), columns)
+    )
 
 
 @contextmanager
@@ -76,7 +85,9 @@ def showing_progress() -> Iterator[Progress]:
     latest: list[tuple[float | None, str]] = [(None, "Compiling kernels, which only the first run needs")]
     done, began = threading.Event(), time.perf_counter()
 
-    def progress(share: float | None = None, text: str = "", so_far: Callable[[], Report] | None = None) -> None:
+    def progress(
+        share: float | None = None, text: str = "", so_far: Callable[[], Report] | None = None
+    ) -> None:
         latest[0] = share, text
 
     def show() -> None:
@@ -85,18 +96,30 @@ def showing_progress() -> Iterator[Progress]:
         if not sys.stderr.isatty():
             while not done.is_set():
                 share, text = latest[0]
-                print(f"{time.perf_counter() - began:.0f} s: {text}" + ("" if share is None else f" ({share:.0%})"), file=sys.stderr)
+                print(
+                    f"{time.perf_counter() - began:.0f} s: {text}"
+                    + ("" if share is None else f" ({share:.0%})"),
+                    file=sys.stderr,
+                )
                 done.wait(5)
             return
         from rich import progress as bars
         from rich.console import Console
 
-        columns = (bars.BarColumn(), bars.TimeElapsedColumn(), bars.TextColumn("{task.description}", markup=False))
-        with bars.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        columns = (
+            bars.BarColumn(),
+            bars.TimeElapsedColumn(),
+            bars.TextColumn("{task.description}", markup=False),
+        )
+        with bars.Progress(
+            *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
+        ) as bar:
             task = bar.add_task("", total=None)
             while not done.wait(0.1):
                 share, text = latest[0]
-                bar.update(task, description=text, completed=share or 0, total=None if share is None else 1.0001)
+                bar.update(
+                    task, description=text, completed=share or 0, total=None if share is None else 1.0001
+                )
 
     thread = threading.Thread(target=show, daemon=True)
     thread.start()

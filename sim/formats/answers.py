@@ -16,7 +16,12 @@ from sim.problem import Grid, Problem
 from sim.sensors import find_name
 from solvers.arrays import Floats, Ints, Mask, floats, ints
 
-_ARROWS = ("^ ↑ ⬆ ▲ u n up north", "> → ➡ ▶ ► -> r e right east", "v ↓ ⬇ ▼ d s down south", "< ← ⬅ ◀ ◄ <- l w left west")
+_ARROWS = (
+    "^ ↑ ⬆ ▲ u n up north",
+    "> → ➡ ▶ ► -> r e right east",
+    "v ↓ ⬇ ▼ d s down south",
+    "< ← ⬅ ◀ ◄ <- l w left west",
+)
 _ACTION_OF = {word: action for action, words in enumerate(_ARROWS) for word in words.split()}
 _INFINITIES = {"inf": np.inf, "infinity": np.inf, "∞": np.inf}
 
@@ -42,23 +47,42 @@ def read_policy(path: Path, problem: Problem) -> Ints:
             words = re.split(r"[\s,;]+", read_text(path).strip())
             if len(words) != len(problem.arrange(problem.model.start)):
                 raise InputError(f"a policy needs one action for each state, not {len(words)}")
-            return ints([find_name("action", word, problem.actions) for word in words] + [0] * (problem.model.states - len(words)))
+            return ints(
+                [find_name("action", word, problem.actions) for word in words]
+                + [0] * (problem.model.states - len(words))
+            )
     arrows = read_answer(path, problem.level).arrows
-    if arrows is None or arrows.shape != problem.level.shape or (np.bitwise_count(arrows.ravel()[~problem.final]) != 1).any():
+    if (
+        arrows is None
+        or arrows.shape != problem.level.shape
+        or (np.bitwise_count(arrows.ravel()[~problem.final]) != 1).any()
+    ):
         raise InputError("a policy needs exactly one arrow in every open cell of the map", str(path), 1)
     return ints(np.log2(np.maximum(arrows.ravel() & -arrows.ravel(), 1)))
 
 
 def parse_answer(text: str, level: Level) -> Answer:
     """The result has the map's shape, or else the transposed one."""
-    lines = [(line, content) for line, content in enumerate(text.translate(MINUSES).split("\n"), 1) if re.search(r"[^\s|+:=_,;─━┼-]", content)]
+    lines = [
+        (line, content)
+        for line, content in enumerate(text.translate(MINUSES).split("\n"), 1)
+        if re.search(r"[^\s|+:=_,;─━┼-]", content)
+    ]
     if not lines:
         raise InputError("the file is empty", line=1)
     standable, wall = level.where("standable"), level.where("wall")
     failures = []
     for split in _splitters("\n".join(content for _, content in lines)):
-        rows = [(line, [cell.strip().strip("$*`\"'[]").strip() for cell in split(content)]) for line, content in lines]
-        for layout in ((standable, wall), (standable.T, wall.T), (standable[::-1], wall[::-1]), (standable[:, ::-1], wall[:, ::-1])):
+        rows = [
+            (line, [cell.strip().strip("$*`\"'[]").strip() for cell in split(content)])
+            for line, content in lines
+        ]
+        for layout in (
+            (standable, wall),
+            (standable.T, wall.T),
+            (standable[::-1], wall[::-1]),
+            (standable[:, ::-1], wall[:, ::-1]),
+        ):
             try:
                 return _interpret(_fit(rows, *layout), layout[0])
             except _Misfit as misfit:
@@ -75,7 +99,9 @@ class _Misfit(Exception):
 
 def _splitters(text: str) -> Iterator[Callable[[str], list[str]]]:
     def by(delimiter: str) -> Callable[[str], list[str]]:
-        return lambda line: next(csv.reader([line.removesuffix("\\\\")[:100_000]], delimiter=delimiter, skipinitialspace=True), [])
+        return lambda line: next(
+            csv.reader([line.removesuffix("\\\\")[:100_000]], delimiter=delimiter, skipinitialspace=True), []
+        )
 
     yield from (by(delimiter) for delimiter in "\t;|&," if delimiter in text)
     yield lambda line: line.replace("[", " ").replace("]", " ").split()
@@ -85,9 +111,15 @@ def _splitters(text: str) -> Iterator[Callable[[str], list[str]]]:
 def _fit(rows: list[Row], standable: Mask, wall: Mask) -> list[Row]:
     """Drop titles, headings and margins, and put back the walls that a row leaves out."""
     height, width = standable.shape
-    filled = [(line, cells) for line, cells in rows if any(_number(cell) is not None or _arrows(cell) for cell in cells)]
+    filled = [
+        (line, cells)
+        for line, cells in rows
+        if any(_number(cell) is not None or _arrows(cell) for cell in cells)
+    ]
     if len(filled) < height and filled:  # Rows of nothing but walls and exits.
-        inner = [row for row in rows if filled[0][0] <= row[0] <= filled[-1][0] or len(row[1]) == len(filled[0][1])]
+        inner = [
+            row for row in rows if filled[0][0] <= row[0] <= filled[-1][0] or len(row[1]) == len(filled[0][1])
+        ]
         filled = inner[-height:]
     while len(filled) > height and _is_heading(filled[0][1], width):
         filled = filled[1:]
@@ -95,21 +127,44 @@ def _fit(rows: list[Row], standable: Mask, wall: Mask) -> list[Row]:
         filled = filled[:-1]
     if len(filled) != height:
         line = filled[min(height, len(filled) - 1)][0] if filled else rows[0][0]
-        raise _Misfit(len(filled) > 0, f"the table has {len(filled)} rows of numbers or arrows, but the map has {height}", line)
+        raise _Misfit(
+            len(filled) > 0,
+            f"the table has {len(filled)} rows of numbers or arrows, but the map has {height}",
+            line,
+        )
 
     table = [cells for _, cells in filled]
-    while max(map(len, table)) > width and not any(cells[-1] for cells in table if len(cells) == max(map(len, table))):
+    while max(map(len, table)) > width and not any(
+        cells[-1] for cells in table if len(cells) == max(map(len, table))
+    ):
         table = [cells[: max(map(len, table)) - 1] for cells in table]
-    while max(map(len, table)) > width and _is_heading([cells[0] if cells else "" for cells in table], height):
+    while max(map(len, table)) > width and _is_heading(
+        [cells[0] if cells else "" for cells in table], height
+    ):
         table = [cells[1:] for cells in table]
     for index, (cells, (line, _)) in enumerate(zip(table, filled, strict=True)):
-        if len(cells) < width and not standable[index, len(cells) :].any() and all(_is_entry(cell) for cell, needed in zip(cells, standable[index], strict=False) if needed) and not any(_is_entry(cell) for cell, blocked in zip(cells, wall[index], strict=False) if blocked):
+        if (
+            len(cells) < width
+            and not standable[index, len(cells) :].any()
+            and all(_is_entry(cell) for cell, needed in zip(cells, standable[index], strict=False) if needed)
+            and not any(_is_entry(cell) for cell, blocked in zip(cells, wall[index], strict=False) if blocked)
+        ):
             cells = cells + [""] * (width - len(cells))
-        elif len(cells) < width and (kept := next((mask for mask in (~wall[index], standable[index]) if mask.sum() == len(cells)), None)) is not None:
+        elif (
+            len(cells) < width
+            and (
+                kept := next(
+                    (mask for mask in (~wall[index], standable[index]) if mask.sum() == len(cells)), None
+                )
+            )
+            is not None
+        ):
             given = iter(cells)
             cells = [next(given) if has else "" for has in kept]
         if len(cells) != width:
-            raise _Misfit(2 + index / height, f"this row has {len(cells)} cells, but the map has {width} columns", line)
+            raise _Misfit(
+                2 + index / height, f"this row has {len(cells)} cells, but the map has {width} columns", line
+            )
         table[index] = cells
     return [(line, cells) for (line, _), cells in zip(filled, table, strict=True)]
 
@@ -121,9 +176,15 @@ def _is_entry(cell: str) -> bool:
 def _is_heading(cells: list[str], size: int) -> bool:
     """Words, a lone number, or the numbers of the rows or columns."""
     numbers = [value for cell in cells if (value := _number(cell)) is not None]
-    counted = any(numbers[-size:] == list(range(first, first + size))[::way] for first in (0, 1) for way in (1, -1))
+    counted = any(
+        numbers[-size:] == list(range(first, first + size))[::way] for first in (0, 1) for way in (1, -1)
+    )
     entries = sum(map(_is_entry, cells))
-    return counted or 2 * entries < min(len(cells), size) or (entries <= 2 and entries < sum(map(bool, cells)) - entries + (size > 2))
+    return (
+        counted
+        or 2 * entries < min(len(cells), size)
+        or (entries <= 2 and entries < sum(map(bool, cells)) - entries + (size > 2))
+    )
 
 
 def _number(cell: str) -> float | None:
@@ -150,7 +211,9 @@ def _decimals(cell: str) -> int:
 
 def _interpret(rows: list[Row], standable: Mask) -> Answer:
     text = np.array([[cell[:60] for cell in cells] for _, cells in rows])
-    values = floats([[np.nan if (value := _number(cell)) is None else value for cell in cells] for _, cells in rows])
+    values = floats(
+        [[np.nan if (value := _number(cell)) is None else value for cell in cells] for _, cells in rows]
+    )
     arrows = ints([[_arrows(cell) for cell in cells] for _, cells in rows])
     numeric = np.count_nonzero(~np.isnan(values[standable])) > np.count_nonzero(arrows[standable])
     missing = standable & (np.isnan(values) if numeric else arrows == 0)

@@ -15,7 +15,7 @@ from solvers.mdp.solve import solve
 from solvers.pomdp.lower_bound import Policy
 
 _RESERVED = set(
-    "T O R discount values states actions observations start include exclude uniform identity reset reward cost".split()
+    ["T", "O", "R", "discount", "values", "states", "actions", "observations", "start", "include", "exclude", "uniform", "identity", "reset", "reward", "cost"]
 )
 
 

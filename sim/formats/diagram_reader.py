@@ -23,13 +23,19 @@ def read_diagram(path: Path) -> tuple[str, Diagram]:
 def parse_diagram(text: str, name: str) -> tuple[str, Diagram]:
     root = compose(text)
     top = fields_of(root, "a diagram", ("name", "chance", "decisions", "utilities"))
-    keys = {"chance": ("values", "given", "table"), "decisions": ("values", "knows"), "utilities": ("given", "table")}
+    keys = {
+        "chance": ("values", "given", "table"),
+        "decisions": ("values", "knows"),
+        "utilities": ("given", "table"),
+    }
     nodes: dict[str, dict[str, dict[str, Node]]] = {section: {} for section in keys}
     places: dict[str, Node] = {}
     for section, known in keys.items():
         for variable, key, node in pairs_of(top[section], section) if section in top else ():
             if variable in places or len(places) >= MAX_NODES:
-                raise fail(key, f"names must differ, and the limit is {MAX_NODES} nodes; {variable!r} breaks that")
+                raise fail(
+                    key, f"names must differ, and the limit is {MAX_NODES} nodes; {variable!r} breaks that"
+                )
             fields = nodes[section][variable] = fields_of(node, variable, known)
             places[variable] = key
             for needed in {"values", "table"} & set(known) - set(fields):
@@ -37,7 +43,10 @@ def parse_diagram(text: str, name: str) -> tuple[str, Diagram]:
     if not nodes["utilities"]:
         raise fail(root, "a diagram needs at least one node under `utilities`")
 
-    values = {variable: _names(fields["values"], "values") for variable, fields in (nodes["chance"] | nodes["decisions"]).items()}
+    values = {
+        variable: _names(fields["values"], "values")
+        for variable, fields in (nodes["chance"] | nodes["decisions"]).items()
+    }
     for variable in values:
         if not values[variable]:
             raise fail(places[variable], f"{variable!r} has no values")
@@ -83,7 +92,10 @@ def _table(node: Node, given: tuple[str, ...], own: str | None, values: dict[str
         return number_of(node, "a utility")
     chances = [number_of(item, "a chance", 0, 1) for item in list_of(node, f"the chances of {own!r}")]
     if len(chances) != len(values[own]) or abs(sum(chances) - 1) > 1e-6:
-        raise fail(node, f"{own!r} needs {len(values[own])} chances that add up to 1; these {len(chances)} add up to {sum(chances):.7g}")
+        raise fail(
+            node,
+            f"{own!r} needs {len(values[own])} chances that add up to 1; these {len(chances)} add up to {sum(chances):.7g}",
+        )
     return [chance / sum(chances) for chance in chances]
 
 
@@ -95,4 +107,7 @@ def _check_order(diagram: Diagram, places: dict[str, Node]) -> None:
     for place, decision in enumerate(order):
         for known in diagram.decisions[decision]:
             for later in diagram.causes(known) & set(order[place:]):
-                raise fail(places[decision], f"{decision!r} cannot know {known!r}, which depends on {later!r}; list decisions in the order they are made")
+                raise fail(
+                    places[decision],
+                    f"{decision!r} cannot know {known!r}, which depends on {later!r}; list decisions in the order they are made",
+                )

@@ -27,25 +27,40 @@ def draw_bars(canvas: Canvas, scene: Scene, box: Box) -> None:
         return
     problem, theme, width = scene.problem, canvas.theme, bar_at(scene, box, 0).width
     finite = scene.heat[np.isfinite(scene.heat)]
-    low, high = float(finite.min(initial=0)), 1.0 if scene.chances and width >= _NAMED_FROM else float(finite.max(initial=0))
+    low, high = (
+        float(finite.min(initial=0)),
+        1.0 if scene.chances and width >= _NAMED_FROM else float(finite.max(initial=0)),
+    )
     high = high if high > low else low + 1
     area = box.cut_top(70)[1].cut_top(-62)[1]
 
     def level(value: float) -> float:
         return area.bottom - (min(max(value, low), high) - low) / (high - low) * area.height
 
-    canvas.lines([(bar_at(scene, box, 0).x, level(0)), (bar_at(scene, box, len(scene.heat)).x, level(0))], theme.line)
+    canvas.lines(
+        [(bar_at(scene, box, 0).x, level(0)), (bar_at(scene, box, len(scene.heat)).x, level(0))], theme.line
+    )
     group, shares = max(1, int(2 / width)), scene.shares(scene.heat)
     for first in range(0, len(scene.heat), group):
         state = first + int(np.abs(scene.heat[first : first + group]).argmax())
         slot, value = bar_at(scene, box, first), float(scene.heat[state])
         top, bottom = sorted((level(0), level(value)))
         bar = Box(slot.x, top, width * group, max(bottom - top, 1)).inset(0.15 * width * (width > 4), 0)
-        canvas.rect(bar, shades(scene.scale)[int((0.25 + 0.75 * shares[state]) * (SHADES - 1))], min(4, bar.height / 2) * (width > 12))
+        canvas.rect(
+            bar,
+            shades(scene.scale)[int((0.25 + 0.75 * shares[state]) * (SHADES - 1))],
+            min(4, bar.height / 2) * (width > 12),
+        )
         if width >= _NAMED_FROM:
             x = slot.centre[0]
             canvas.text(scene.text(value), (x, top - 12), 14, theme.text, CENTRE, bold=True)
-            canvas.text(canvas.shortened(problem.state_name(state), width - 4, 13), (x, area.bottom + 18), 13, theme.text, CENTRE)
+            canvas.text(
+                canvas.shortened(problem.state_name(state), width - 4, 13),
+                (x, area.bottom + 18),
+                13,
+                theme.text,
+                CENTRE,
+            )
             if scene.policy is not None:
                 action = canvas.shortened(problem.actions[scene.policy[state]], width - 4, 12)
                 canvas.text(action, (x, area.bottom + 38), 12, theme.accent, CENTRE, bold=True)

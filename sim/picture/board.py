@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 
 from sim.level import STEPS, Cell, Level, Tile
 from sim.picture.canvas import CENTRE, RIGHT, Box, Canvas, Point
-from sim.picture.scene import Scene
+from sim.picture.scene import NUMBERS_FROM, Scene
 from sim.picture.theme import LIGHT, SHADES, Colour, ink, mix, shades
 from sim.sums import plain
 
-_TILES_FROM, _ARROWS_FROM, _NUMBERS_FROM, _LABELS_FROM = 26, 8, 36, 56
+_TILES_FROM, _ARROWS_FROM, _LABELS_FROM = 26, 8, 56
 _MOST_ARROWS = 5000
 _WALL, _FLOOR, _GOOD, _BAD, _RESTART = range(SHADES, SHADES + 5)
 
@@ -28,10 +28,14 @@ class Frame(NamedTuple):
     def fitting(cls, shape: tuple[int, int], box: Box, largest: float = 190) -> "Frame":
         cell = max(min(box.width / shape[1], box.height / shape[0], largest), 1e-3)
         cell = floor(cell) if cell >= _ARROWS_FROM else cell
-        return cls(round(box.centre[0] - cell * shape[1] / 2), round(box.centre[1] - cell * shape[0] / 2), cell)
+        return cls(
+            round(box.centre[0] - cell * shape[1] / 2), round(box.centre[1] - cell * shape[0] / 2), cell
+        )
 
     def box(self, cell: Cell, rows: int = 1, columns: int = 1) -> Box:
-        return Box(self.x + cell[1] * self.cell, self.y + cell[0] * self.cell, columns * self.cell, rows * self.cell)
+        return Box(
+            self.x + cell[1] * self.cell, self.y + cell[0] * self.cell, columns * self.cell, rows * self.cell
+        )
 
     def centre(self, cell: tuple[float, float]) -> Point:
         return self.x + (cell[1] + 0.5) * self.cell, self.y + (cell[0] + 0.5) * self.cell
@@ -42,13 +46,18 @@ class Frame(NamedTuple):
     def tile(self, cell: Cell) -> tuple[Box, float]:
         """Its box and the radius of its corners."""
         rounded = self.cell >= _TILES_FROM
-        return self.box(cell).inset(min(3, max(1, self.cell // 40)) * rounded), min(10, self.cell / 9) * rounded
+        return self.box(cell).inset(min(3, max(1, self.cell // 40)) * rounded), min(
+            10, self.cell / 9
+        ) * rounded
 
 
 def draw_board(canvas: Canvas, scene: Scene, frame: Frame, view: Box) -> None:
     level = scene.level
     top, left = (max(0, index) for index in frame.cell_at((view.x, view.y)))
-    bottom, right = (min(size, index + 1) for size, index in zip(level.shape, frame.cell_at((view.right, view.bottom)), strict=True))
+    bottom, right = (
+        min(size, index + 1)
+        for size, index in zip(level.shape, frame.cell_at((view.right, view.bottom)), strict=True)
+    )
     if top >= bottom or left >= right:
         return
     stride = max(1, floor(0.8 / frame.cell))
@@ -59,22 +68,39 @@ def draw_board(canvas: Canvas, scene: Scene, frame: Frame, view: Box) -> None:
         _draw_small(canvas, scene, frame, window, [ink(colour) for colour in palette], pixels)
         return
     tiles = list(level.tiles.values())
-    for row, (kinds, colours) in enumerate(zip(level.cells[window].tolist(), pixels.tolist(), strict=True), top):
+    for row, (kinds, colours) in enumerate(
+        zip(level.cells[window].tolist(), pixels.tolist(), strict=True), top
+    ):
         for column, (kind, colour) in enumerate(zip(kinds, colours, strict=True), left):
             _draw_cell(canvas, scene, frame, (row, column), tiles[kind], palette[colour])
     for symbol, tile in level.used.items():
-        if tile.teleport and frame.cell >= _NUMBERS_FROM:
+        if tile.teleport and frame.cell >= NUMBERS_FROM:
             box = frame.tile(tile.teleport)[0]
             _badge(canvas, box.at(0.86, 0.86), frame.cell, f"{symbol}′", filled=False)
 
 
-def _colours(canvas: Canvas, scene: Scene, window: tuple[slice, slice]) -> tuple[list[Colour], NDArray[np.uint8]]:
+def _colours(
+    canvas: Canvas, scene: Scene, window: tuple[slice, slice]
+) -> tuple[list[Colour], NDArray[np.uint8]]:
     level, theme = scene.level, canvas.theme
-    fixed = np.array([_fixed_colour(level, tile) for tile in level.tiles.values()], np.uint8).take(level.cells[window])
+    fixed = np.array([_fixed_colour(level, tile) for tile in level.tiles.values()], np.uint8).take(
+        level.cells[window]
+    )
     if scene.heat is not None:
-        shares = scene.shares(scene.heat.reshape(level.shape)[window].astype(np.float32 if np.ptp(scene.ends) > 1e-4 * abs(scene.ends[0]) else float))
+        shares = scene.shares(
+            scene.heat.reshape(level.shape)[window].astype(
+                np.float32 if np.ptp(scene.ends) > 1e-4 * abs(scene.ends[0]) else float
+            )
+        )
         fixed = np.where(fixed == _FLOOR, (shares * (SHADES - 1)).astype(np.uint8), fixed)
-    return [*shades(scene.scale), theme.wall, theme.floor, theme.good, theme.bad, mix(theme.bad, (40, 20, 30), 0.55)], fixed
+    return [
+        *shades(scene.scale),
+        theme.wall,
+        theme.floor,
+        theme.good,
+        theme.bad,
+        mix(theme.bad, (40, 20, 30), 0.55),
+    ], fixed
 
 
 def _fixed_colour(level: Level, tile: Tile) -> int:
@@ -85,20 +111,35 @@ def _fixed_colour(level: Level, tile: Tile) -> int:
     return _WALL if tile.wall else _RESTART if tile.restart else _FLOOR
 
 
-def _draw_small(canvas: Canvas, scene: Scene, frame: Frame, window: tuple[slice, slice], inks: list[Colour], pixels: NDArray[np.uint8]) -> None:
+def _draw_small(
+    canvas: Canvas,
+    scene: Scene,
+    frame: Frame,
+    window: tuple[slice, slice],
+    inks: list[Colour],
+    pixels: NDArray[np.uint8],
+) -> None:
     """Arrows while there is room, and rings round the few special cells, which would otherwise be lost."""
     level, top, left = scene.level, window[0].start, window[1].start
-    if scene.policy is not None and frame.cell >= _ARROWS_FROM and np.count_nonzero(pixels < SHADES) <= _MOST_ARROWS:
+    if (
+        scene.policy is not None
+        and frame.cell >= _ARROWS_FROM
+        and np.count_nonzero(pixels < SHADES) <= _MOST_ARROWS
+    ):
         rows, columns = np.nonzero(pixels < SHADES)
         actions, size = scene.policy.reshape(level.shape)[window][rows, columns], round(0.42 * frame.cell)
-        for row, column, action, colour in zip(rows.tolist(), columns.tolist(), actions.tolist(), pixels[rows, columns].tolist(), strict=True):
+        for row, column, action, colour in zip(
+            rows.tolist(), columns.tolist(), actions.tolist(), pixels[rows, columns].tolist(), strict=True
+        ):
             canvas.arrow(frame.centre((top + row, left + column)), action, size, inks[colour])
     if frame.cell < _ARROWS_FROM:
         for cell, tile in level.landmarks:
             colour = canvas.theme.good if tile.terminal else canvas.theme.path if tile.teleport else LIGHT
             canvas.disc(frame.centre(cell), 8, colour, stroke=2.5)
     elif any(tile.standable and _marked(tile) for tile in level.used.values()):
-        marked = np.take([tile.standable and _marked(tile) for tile in level.tiles.values()], level.cells[window])
+        marked = np.take(
+            [tile.standable and _marked(tile) for tile in level.tiles.values()], level.cells[window]
+        )
         for row, column in np.argwhere(marked)[:_MOST_ARROWS].tolist():
             cell = (top + row, left + column)
             canvas.rect(frame.box(cell), LIGHT if level.tile_at(cell).start else canvas.theme.path, stroke=1)
@@ -118,14 +159,23 @@ def _draw_cell(canvas: Canvas, scene: Scene, frame: Frame, cell: Cell, tile: Til
         _draw_ending(canvas, scene, box, tile, colour, state)
         return
     if scene.q is not None:
-        _draw_triangles(canvas, scene, box, scene.q[state], None if scene.policy is None else int(scene.policy[state]))
+        _draw_triangles(
+            canvas, scene, box, scene.q[state], None if scene.policy is None else int(scene.policy[state])
+        )
         return
     if _marked(tile) or tile.label:
         _draw_properties(canvas, level, box, tile, level.symbol_at(cell), colour)
-    numbered = scene.heat is not None and scene.numbers and size >= _NUMBERS_FROM
+    numbered = scene.heat is not None and scene.numbers and size >= NUMBERS_FROM
     if scene.heat is not None and numbered:
-        text, makes_way = scene.text(scene.heat[state], brief=scene.chances or size < 70), state == scene.robot
-        height = min(max(0.17 * size, 11), 1.3 * size / max(len(text), 1), 0.13 * size if makes_way and size > 80 else size)
+        text, makes_way = (
+            scene.text(scene.heat[state], brief=scene.chances or size < 70),
+            state == scene.robot,
+        )
+        height = min(
+            max(0.17 * size, 11),
+            1.3 * size / max(len(text), 1),
+            0.13 * size if makes_way and size > 80 else size,
+        )
         canvas.text(text, box.at(0.5, 0.8 if makes_way else 0.5), round(height), pen, CENTRE, bold=size >= 50)
     if scene.policy is not None:
         action = int(scene.policy[state])
@@ -139,15 +189,33 @@ def _draw_ending(canvas: Canvas, scene: Scene, box: Box, tile: Tile, colour: Col
     size, reward = box.width, scene.level.reward_of(tile)
     if tile.terminal:
         ring = box.inset(max(2, 0.07 * size))
-        canvas.rect(ring, mix(colour, LIGHT, 0.65), ring.width / 2 if colour == canvas.theme.bad else size / 14, max(1, size / 80))
+        canvas.rect(
+            ring,
+            mix(colour, LIGHT, 0.65),
+            ring.width / 2 if colour == canvas.theme.bad else size / 14,
+            max(1, size / 80),
+        )
     text = "+" * (reward > 0) + plain(reward)
     label = tile.label or "restart" * tile.restart
     if tile.terminal and scene.heat is not None and scene.chances and scene.heat[state] >= 0.005:
         label = scene.text(scene.heat[state])
-    elif tile.terminal and scene.heat is not None and scene.meaning == "value" and scene.level.rewards_on == "leave" and abs(scene.heat[state] - reward) > 1e-6:
+    elif (
+        tile.terminal
+        and scene.heat is not None
+        and scene.meaning == "value"
+        and scene.level.rewards_on == "leave"
+        and abs(scene.heat[state] - reward) > 1e-6
+    ):
         label = f"so far {scene.text(scene.heat[state], brief=True)}"
     labelled = label and size >= _LABELS_FROM - 6
-    canvas.text(text, box.at(0.5, 0.43 if labelled else 0.5), round(min(max(0.22 * size, 13), 1.25 * size / len(text))), LIGHT, CENTRE, bold=True)
+    canvas.text(
+        text,
+        box.at(0.5, 0.43 if labelled else 0.5),
+        round(min(max(0.22 * size, 13), 1.25 * size / len(text))),
+        LIGHT,
+        CENTRE,
+        bold=True,
+    )
     if labelled:
         height = round(max(10, 0.085 * size))
         canvas.text(canvas.shortened(label, 0.78 * size, height), box.at(0.5, 0.68), height, LIGHT, CENTRE)
@@ -166,16 +234,32 @@ def _draw_properties(canvas: Canvas, level: Level, box: Box, tile: Tile, symbol:
             x, y = box.at(0.17 + 0.1 * gust * abs(across), 0.17 + 0.1 * gust * abs(down))
             arm = 0.08 * size
             tips = [(x - arm * (across + side * down), y - arm * (down + side * across)) for side in (-1, 1)]
-            canvas.lines([tips[0], (x, y), tips[1]], canvas.theme.path if pen == LIGHT else pen, max(1.5, size / 45))
+            canvas.lines(
+                [tips[0], (x, y), tips[1]], canvas.theme.path if pen == LIGHT else pen, max(1.5, size / 45)
+            )
     if tile.teleport:
         _badge(canvas, box.at(0.15, 0.15), size, symbol, filled=True)
     if tile.signal:
         for ring in (0.035, 0.075, 0.115):
-            canvas.disc(box.at(0.16, 0.16), ring * size, canvas.theme.warning, stroke=max(1, size / 70) * (ring > 0.05))
-    if tile.reward is not None and size >= _NUMBERS_FROM - 4:
-        canvas.text("+" * (tile.reward > 0) + plain(tile.reward, 3), box.at(0.94, 0.15), round(max(9, 0.11 * size)), pen, RIGHT, bold=True)
+            canvas.disc(
+                box.at(0.16, 0.16),
+                ring * size,
+                canvas.theme.warning,
+                stroke=max(1, size / 70) * (ring > 0.05),
+            )
+    if tile.reward is not None and size >= NUMBERS_FROM - 4:
+        canvas.text(
+            "+" * (tile.reward > 0) + plain(tile.reward, 3),
+            box.at(0.94, 0.15),
+            round(max(9, 0.11 * size)),
+            pen,
+            RIGHT,
+            bold=True,
+        )
     elif tile.reward is not None:
-        canvas.disc(box.at(0.8, 0.2), 3, canvas.theme.good if tile.reward > level.step_reward else canvas.theme.bad)
+        canvas.disc(
+            box.at(0.8, 0.2), 3, canvas.theme.good if tile.reward > level.step_reward else canvas.theme.bad
+        )
     words = tile.label or ("/".join(name for name, _ in tile.signal) or "start" * tile.start)
     if words and size >= _LABELS_FROM - 6:
         canvas.text(canvas.shortened(words, 0.8 * size, small), box.at(0.07, 0.89), small, pen)
@@ -189,7 +273,9 @@ def _badge(canvas: Canvas, centre: Point, cell: float, text: str, filled: bool) 
     canvas.text(text, centre, round(1.15 * radius), ink(colour) if filled else colour, CENTRE, bold=True)
 
 
-def _draw_triangles(canvas: Canvas, scene: Scene, box: Box, q: NDArray[np.float64], chosen: int | None) -> None:
+def _draw_triangles(
+    canvas: Canvas, scene: Scene, box: Box, q: NDArray[np.float64], chosen: int | None
+) -> None:
     half, seam, places = box.width / 2, max(1.0, box.width / 70), scene.shares(q)
     canvas.rect(box, canvas.theme.page)
     corners: tuple[Point, ...] = ((0, -seam), (seam - half, -half), (half - seam, -half))
@@ -199,9 +285,21 @@ def _draw_triangles(canvas: Canvas, scene: Scene, box: Box, q: NDArray[np.float6
         corners = tuple((-y, x) for x, y in corners)
         if scene.numbers and box.width >= 64:
             text, height = scene.text(q[action], brief=box.width < 150), round(max(9, 0.095 * box.width))
-            canvas.text(text, box.at(0.5 + 0.31 * across, 0.5 + 0.37 * down), height, ink(colour), CENTRE, bold=action == chosen)
+            canvas.text(
+                text,
+                box.at(0.5 + 0.31 * across, 0.5 + 0.37 * down),
+                height,
+                ink(colour),
+                CENTRE,
+                bold=action == chosen,
+            )
         if action == chosen:
-            canvas.arrow(box.at(0.5 + 0.09 * across, 0.5 + 0.14 * down), action, round(max(4, 0.05 * box.width)), ink(colour))
+            canvas.arrow(
+                box.at(0.5 + 0.09 * across, 0.5 + 0.14 * down),
+                action,
+                round(max(4, 0.05 * box.width)),
+                ink(colour),
+            )
 
 
 def draw_legend(canvas: Canvas, scene: Scene, box: Box) -> None:
@@ -223,10 +321,23 @@ def draw_robot(canvas: Canvas, centre: Point, cell: float, ghost: bool = False, 
         canvas.disc(centre, 5, canvas.theme.path if ghost else LIGHT)
         return
     unit, opacity = (0.04 if cell >= 70 else 0.052) * cell, 0.62 if ghost else 1.0
-    y -= 0.06 * cell * (cell >= _NUMBERS_FROM)
+    y -= 0.06 * cell * (cell >= NUMBERS_FROM)
 
-    def part(left: float, top: float, width: float, height: float, colour: Colour, radius: float, solid: float = opacity) -> None:
-        canvas.rect(Box(x + left * unit, y + top * unit, width * unit, height * unit), colour, radius * unit, opacity=solid)
+    def part(
+        left: float,
+        top: float,
+        width: float,
+        height: float,
+        colour: Colour,
+        radius: float,
+        solid: float = opacity,
+    ) -> None:
+        canvas.rect(
+            Box(x + left * unit, y + top * unit, width * unit, height * unit),
+            colour,
+            radius * unit,
+            opacity=solid,
+        )
 
     part(-5.6, -0.8, 11.2, 5.2, (17, 18, 22), 1.4)
     part(-0.3, -5.6, 0.6, 2.2, (244, 245, 250), 0)

@@ -49,7 +49,10 @@ class Box(NamedTuple):
     def cut_top(self, height: float) -> tuple["Box", "Box"]:
         """The strip, and the rest. A negative size cuts from the other side."""
         split = height if height >= 0 else self.height + height
-        top, bottom = self._replace(height=split), Box(self.x, self.y + split, self.width, self.height - split)
+        top, bottom = (
+            self._replace(height=split),
+            Box(self.x, self.y + split, self.width, self.height - split),
+        )
         return (top, bottom) if height >= 0 else (bottom, top)
 
     def cut_left(self, width: float) -> tuple["Box", "Box"]:
@@ -69,7 +72,9 @@ class Canvas(ABC):
     theme: Theme
 
     @abstractmethod
-    def rect(self, box: Box, colour: Colour, radius: float = 0, stroke: float = 0, opacity: float = 1) -> None:
+    def rect(
+        self, box: Box, colour: Colour, radius: float = 0, stroke: float = 0, opacity: float = 1
+    ) -> None:
         """Filled, or outlined on the inside if `stroke` is given."""
 
     @abstractmethod
@@ -80,7 +85,9 @@ class Canvas(ABC):
     def lines(self, points: Sequence[Point], colour: Colour, width: float = 1) -> None: ...
 
     @abstractmethod
-    def text(self, text: str, at: Point, size: float, colour: Colour, align: float = LEFT, bold: bool = False) -> None:
+    def text(
+        self, text: str, at: Point, size: float, colour: Colour, align: float = LEFT, bold: bool = False
+    ) -> None:
         """One line of plain text, centred on `at` from top to bottom."""
 
     @abstractmethod
@@ -90,12 +97,24 @@ class Canvas(ABC):
     def raster(self, box: Box, pixels: NDArray[np.uint8], palette: list[Colour]) -> None:
         """Stretched without smoothing."""
 
-    def disc(self, centre: Point, radius: float, colour: Colour, stroke: float = 0, opacity: float = 1) -> None:
-        self.rect(Box(centre[0] - radius, centre[1] - radius, 2 * radius, 2 * radius), colour, radius, stroke, opacity)
+    def disc(
+        self, centre: Point, radius: float, colour: Colour, stroke: float = 0, opacity: float = 1
+    ) -> None:
+        self.rect(
+            Box(centre[0] - radius, centre[1] - radius, 2 * radius, 2 * radius),
+            colour,
+            radius,
+            stroke,
+            opacity,
+        )
 
     def arrow(self, centre: Point, direction: int, size: float, colour: Colour) -> None:
         """A triangle that points up, right, down or left."""
-        corners: tuple[Point, ...] = ((0, -0.55 * size), (0.62 * size, 0.45 * size), (-0.62 * size, 0.45 * size))
+        corners: tuple[Point, ...] = (
+            (0, -0.55 * size),
+            (0.62 * size, 0.45 * size),
+            (-0.62 * size, 0.45 * size),
+        )
         for _ in range(direction):
             corners = tuple((-y, x) for x, y in corners)
         self.polygon(centre, corners, colour)

@@ -60,26 +60,46 @@ class _Axis(NamedTuple):
 
     def shares(self, values: Floats) -> Floats:
         with np.errstate(divide="ignore", invalid="ignore"):
-            shares: Floats = np.clip(((np.log10(np.maximum(values, 0)) if self.log else values) - self.low) / (self.high - self.low), 0, 1)
+            shares: Floats = np.clip(
+                ((np.log10(np.maximum(values, 0)) if self.log else values) - self.low)
+                / (self.high - self.low),
+                0,
+                1,
+            )
         return shares
 
     def ticks(self, most: float) -> list[float]:
         rough = (self.high - self.low) / max(most, 2)
-        step = next(size * 10.0 ** floor(log10(rough)) for size in (1, 2, 5, 10, 20) if size * 10.0 ** floor(log10(rough)) >= rough)
+        step = next(
+            size * 10.0 ** floor(log10(rough))
+            for size in (1, 2, 5, 10, 20)
+            if size * 10.0 ** floor(log10(rough)) >= rough
+        )
         step = max(step, 1) if self.log else step
-        places = [round(count * step, 12) for count in range(ceil(self.low / step), floor(self.high / step) + 1)]
+        places = [
+            round(count * step, 12) for count in range(ceil(self.low / step), floor(self.high / step) + 1)
+        ]
         return [10**place for place in places] if self.log else places
 
 
 def _tick_text(value: float) -> str:
-    return f"{value:.0e}".replace("e+0", "e").replace("e-0", "e-").replace("e+", "e").replace("-", "−") if value and not 1e-3 <= abs(value) < 1e5 and f"{abs(value):.1e}"[2] == "0" else plain(value, 5)
+    return (
+        f"{value:.0e}".replace("e+0", "e").replace("e-0", "e-").replace("e+", "e").replace("-", "−")
+        if value and not 1e-3 <= abs(value) < 1e5 and f"{abs(value):.1e}"[2] == "0"
+        else plain(value, 5)
+    )
 
 
 def draw_chart(canvas: Canvas, chart: Chart, box: Box) -> None:
     theme = canvas.theme
     canvas.rect(box, theme.card, 8)
     inner = _draw_key(canvas, chart, box.inset(10, 8))
-    heights = [floats(part) for series in chart.series for part in (series.y, series.other, [0] * (series.kind == "bars")) if part is not None]
+    heights = [
+        floats(part)
+        for series in chart.series
+        for part in (series.y, series.other, [0] * (series.kind == "bars"))
+        if part is not None
+    ]
     across = _Axis.covering([floats(series.x) for series in chart.series], chart.log_x)
     up = _Axis.covering([floats(chart.y_span)] if chart.y_span else heights, chart.log_y)
     y_ticks = up.ticks((inner.height - 20) / 30)
@@ -88,33 +108,58 @@ def draw_chart(canvas: Canvas, chart: Chart, box: Box) -> None:
     area = inner.cut_left(margin)[1].cut_top(-30 if tall else -16)[1].cut_top(4)[1]
 
     def places(x: ArrayLike, y: ArrayLike) -> list[Point]:
-        xs, ys = area.x + across.shares(floats(x)) * area.width, area.bottom - up.shares(floats(y)) * area.height
+        xs, ys = (
+            area.x + across.shares(floats(x)) * area.width,
+            area.bottom - up.shares(floats(y)) * area.height,
+        )
         known = ~(np.isnan(xs) | np.isnan(ys))
         points = list(zip(xs[known].tolist(), ys[known].tolist(), strict=True))
-        return points if len(points) <= _MOST_POINTS else [*points[:: len(points) // _MOST_POINTS + 1], points[-1]]
+        return (
+            points
+            if len(points) <= _MOST_POINTS
+            else [*points[:: len(points) // _MOST_POINTS + 1], points[-1]]
+        )
 
     for tick, (_, y) in zip(y_ticks, places(np.ones(len(y_ticks)), y_ticks), strict=True):
         canvas.lines([(area.x, y), (area.right, y)], mix(theme.card, theme.line, 0.5))
         canvas.text(_tick_text(tick), (area.x - 6, y), 11, theme.faint, RIGHT)
-    x_ticks, room = across.ticks(area.width / 60), area.right - (0 if tall else canvas.measure(chart.x_label, 11) + 16)
+    x_ticks, room = (
+        across.ticks(area.width / 60),
+        area.right - (0 if tall else canvas.measure(chart.x_label, 11) + 16),
+    )
     for tick, (x, _) in zip(x_ticks, places(x_ticks, np.ones(len(x_ticks))), strict=True):
         if x <= room:
             canvas.text(_tick_text(tick), (x, area.bottom + 10), 11, theme.faint, CENTRE)
-    canvas.text(chart.x_label, (area.centre[0] if tall else area.right, area.bottom + (26 if tall else 10)), 11, theme.faint, CENTRE if tall else RIGHT)
+    canvas.text(
+        chart.x_label,
+        (area.centre[0] if tall else area.right, area.bottom + (26 if tall else 10)),
+        11,
+        theme.faint,
+        CENTRE if tall else RIGHT,
+    )
 
     for index, series in enumerate(chart.series):
-        colour, points = SERIES[(index if series.colour is None else series.colour) % len(SERIES)], places(series.x, series.y)
+        colour, points = (
+            SERIES[(index if series.colour is None else series.colour) % len(SERIES)],
+            places(series.x, series.y),
+        )
         if series.kind == "bars":
             width = max(1.0, 0.85 * area.width / 1.08 / max(len(points), 8))
             for x, y in points:
                 canvas.rect(Box(x - width / 2, y, width, area.bottom - y), colour)
         elif series.kind == "band" and series.other is not None and len(points) > 1:
-            canvas.polygon((0, 0), (*points, *places(series.x, series.other)[::-1]), mix(theme.card, colour, 0.25))
+            canvas.polygon(
+                (0, 0), (*points, *places(series.x, series.other)[::-1]), mix(theme.card, colour, 0.25)
+            )
         elif series.kind == "dots" or len(points) == 1:
             for point in points:
                 canvas.disc(point, 3.5, colour)
         elif points:
-            canvas.lines(points, mix(theme.card, colour, 0.6) if series.kind == "thin" else colour, 1 if series.kind == "thin" else 2)
+            canvas.lines(
+                points,
+                mix(theme.card, colour, 0.6) if series.kind == "thin" else colour,
+                1 if series.kind == "thin" else 2,
+            )
     for place, caption in chart.marks:
         for x, _ in places([place], [1]):
             canvas.lines([(x, area.y), (x, area.bottom)], theme.warning)
@@ -129,7 +174,11 @@ def _draw_key(canvas: Canvas, chart: Chart, box: Box) -> Box:
         if series.name:
             width, named = canvas.measure(series.name, 11) + 28, True
             x, y = (box.x, y + 16) if x + width - 12 > box.right else (x, y)
-            canvas.rect(Box(x, y - 4, 9, 9), SERIES[(index if series.colour is None else series.colour) % len(SERIES)], 2)
+            canvas.rect(
+                Box(x, y - 4, 9, 9),
+                SERIES[(index if series.colour is None else series.colour) % len(SERIES)],
+                2,
+            )
             canvas.text(series.name, (x + 14, y), 11, canvas.theme.text)
             x += width
     return box.cut_top(y - box.y + 12)[1] if named else box

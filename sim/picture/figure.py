@@ -33,8 +33,17 @@ class Figure(NamedTuple):
     def draw(self, canvas: Canvas) -> None:
         page, theme = Box(0, 0, *self.size), canvas.theme
         canvas.rect(page, theme.page)
-        canvas.text(canvas.shortened(self.title, page.width - 24, 16, True), (page.centre[0], 22), 16, theme.text, CENTRE, bold=True)
-        canvas.text(canvas.shortened(self.caption, page.width - 24, 13), (page.centre[0], 46), 13, theme.faint, CENTRE)
+        canvas.text(
+            canvas.shortened(self.title, page.width - 24, 16, True),
+            (page.centre[0], 22),
+            16,
+            theme.text,
+            CENTRE,
+            bold=True,
+        )
+        canvas.text(
+            canvas.shortened(self.caption, page.width - 24, 13), (page.centre[0], 46), 13, theme.faint, CENTRE
+        )
         if self.scene:
             draw_scene(canvas, self.scene, page.cut_top(62)[1].inset(16, 0).cut_top(-8)[1], self.robot)
         for index, chart in enumerate(self.charts):

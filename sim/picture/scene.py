@@ -10,6 +10,7 @@ from sim.problem import Grid, Problem
 from sim.sums import decimals_for, percent, signed
 from solvers.arrays import Floats, Ints, Mask
 
+NUMBERS_FROM = 36  # The size of cell at which numbers appear.
 _SAMPLE = 100_000
 
 
@@ -32,12 +33,23 @@ class Scene:
 
     @property
     def scale(self) -> str:
-        return "value" if "value" in self.meaning or "equivalent" in self.meaning or "reward" in self.meaning else "chance"
+        return (
+            "value"
+            if "value" in self.meaning or "equivalent" in self.meaning or "reward" in self.meaning
+            else "chance"
+        )
+
+    def lasting(self, cell: float) -> tuple[object, ...]:
+        """Equal for two scenes that are both alive, if they look the same at this size of cell."""
+        arrays = map(id, (self.heat, self.policy, self.q))
+        return *arrays, self.meaning, self.numbers, self.span, self.robot if cell >= NUMBERS_FROM else None
 
     def _open(self, stride: int) -> Mask:
         if not isinstance(self.problem, Grid):
             return np.ones(self.problem.model.states, bool)[::stride]
-        return np.take([tile.standable for tile in self.level.tiles.values()], self.level.cells.ravel()[::stride])
+        return np.take(
+            [tile.standable for tile in self.level.tiles.values()], self.level.cells.ravel()[::stride]
+        )
 
     @cached_property
     def ends(self) -> tuple[float, float]:
@@ -58,12 +70,22 @@ class Scene:
         """Places on the colour scale, from 0 to 1. Small chances are lifted by a square root, so that they show."""
         low, high = self.ends
         with np.errstate(invalid="ignore"):
-            shares = (heat - low) / (high - low) if high - low > 1e-9 * abs(high) else 0.5 + 0.5 * np.isinf(heat) * np.sign(heat)
+            shares = (
+                (heat - low) / (high - low)
+                if high - low > 1e-9 * abs(high)
+                else 0.5 + 0.5 * np.isinf(heat) * np.sign(heat)
+            )
         shares = np.fmin(np.fmax(shares, 0), 1)
         result: Floats = np.sqrt(shares) if self.scale == "chance" else shares
         return result
 
     def text(self, value: float, brief: bool = False) -> str:
         if self.chances:
-            return (f"{value:.0%}" if value < 0.995 or value >= 1 - 1e-12 else ">99%") if value >= 0.005 else "" if brief else percent(value)
+            return (
+                (f"{value:.0%}" if value < 0.995 or value >= 1 - 1e-12 else ">99%")
+                if value >= 0.005
+                else ""
+                if brief
+                else percent(value)
+            )
         return signed(value, max(self.decimals - brief, 0))

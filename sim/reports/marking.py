@@ -9,19 +9,37 @@ from sim.sums import plain, signed, sums_at
 
 def check_report(grid: Grid, answer: Answer, sweeps: int | None = None) -> Report:
     level, verdict = grid.level, check(grid.level, answer, sweeps)
-    data = {"correct": verdict.correct, "wrong_cells": verdict.wrong_cells, "likely_cause": verdict.likely_cause}
+    data = {
+        "correct": verdict.correct,
+        "wrong_cells": verdict.wrong_cells,
+        "likely_cause": verdict.likely_cause,
+    }
     title = grid.name + (f", after sweep {sweeps}" if sweeps is not None else "")
     if verdict.correct:
         return Report(title, ["Correct."], lambda: data)
     cell, right, count = verdict.wrong_cells[0], verdict.expected, len(verdict.wrong_cells)
     given = str(answer.text[cell]) if answer.text.shape == level.shape else "missing"
-    wanted = signed(right.values[cell], 4) if answer.values is not None else " or ".join(name for action, name in enumerate(grid.actions) if right.arrows[cell] >> action & 1)
-    blocks: list[Block] = [f"The first wrong cell is row {cell[0]}, column {cell[1]}: it is {given}, and should be {wanted}."]
+    wanted = (
+        signed(right.values[cell], 4)
+        if answer.values is not None
+        else " or ".join(name for action, name in enumerate(grid.actions) if right.arrows[cell] >> action & 1)
+    )
+    blocks: list[Block] = [
+        f"The first wrong cell is row {cell[0]}, column {cell[1]}: it is {given}, and should be {wanted}."
+    ]
     if level.tile_at(cell).standable and sweeps != 0:
         rows = [
-            (grid.actions[each.action], f"{plain(each.reward)} + {plain(level.discount)} × ({each.products(4)})", signed(each.q, 4) + " (best)" * each.best)
+            (
+                grid.actions[each.action],
+                f"{plain(each.reward)} + {plain(level.discount)} × ({each.products(4)})",
+                signed(each.q, 4) + " (best)" * each.best,
+            )
             for each in sums_at(grid.model, right.before, level.state_of(cell), 1e-8)
         ]
         blocks.append(Sheet("Its sums", rows, ("action", "reward + γ × Σ chance × value", "Q")))
-    blocks.append(f"Likely cause: {verdict.likely_cause}." if verdict.likely_cause else "None of the usual mistakes explains this, so check the arithmetic.")
+    blocks.append(
+        f"Likely cause: {verdict.likely_cause}."
+        if verdict.likely_cause
+        else "None of the usual mistakes explains this, so check the arithmetic."
+    )
     return Report(title, blocks, lambda: data, f"{count:,} {'cell is' if count == 1 else 'cells are'} wrong")

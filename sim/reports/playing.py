@@ -39,14 +39,24 @@ def ending_title(problem: Problem, name: str) -> str:
 
 
 def simulate_report(
-    problem: Problem, agents: dict[str, type[Agent]], settings: Settings, *, episodes: int | None = None, jobs: int | None = None, progress: Progress = silent
+    problem: Problem,
+    agents: dict[str, type[Agent]],
+    settings: Settings,
+    *,
+    episodes: int | None = None,
+    jobs: int | None = None,
+    progress: Progress = silent,
 ) -> Report:
     count, results = episodes or min(map(default_episodes, agents.values())), {}
     for place, (name, kind) in enumerate(agents.items()):
         agent = kind(problem, settings, watching(progress, f"Preparing {name}"))
 
         def watch(done: int, place: int = place, name: str = name) -> None:
-            progress((place + done / count) / len(agents), f"{name}: {done:,} of {count:,} episodes", (lambda: _comparison(problem, dict(results))) if results else None)
+            progress(
+                (place + done / count) / len(agents),
+                f"{name}: {done:,} of {count:,} episodes",
+                (lambda: _comparison(problem, dict(results))) if results else None,
+            )
 
         results[name] = simulate(agent, count, seed=settings.seed, jobs=jobs, watch=watch)
     return _comparison(problem, results)
@@ -56,15 +66,39 @@ def _comparison(problem: Problem, results: dict[str, Results]) -> Report:
     first, rows = next(iter(results.values())), []
 
     def interval(samples: Floats) -> str:
-        return signed(float(samples.mean()), 3) + (f" ± {signed(margin(samples), 3)}" if len(samples) > 1 else "")
+        return signed(float(samples.mean()), 3) + (
+            f" ± {signed(margin(samples), 3)}" if len(samples) > 1 else ""
+        )
 
     for name, each in results.items():
-        ends = ", ".join(f"{ending} {percent(times / len(each.returns))}" for ending, times in each.endings.items())
+        ends = ", ".join(
+            f"{ending} {percent(times / len(each.returns))}" for ending, times in each.endings.items()
+        )
         against = ["" if each is first else interval(each.returns - first.returns)] * (len(results) > 1)
-        rows.append((name, interval(each.returns), *against, plain(float(each.moves.mean()), 3), plain(1e3 * each.seconds_per_move, 2), ends))
-    header = ("agent", "return (95%)", *["less the first's"] * (len(results) > 1), "moves", "ms a move", "endings")
+        rows.append(
+            (
+                name,
+                interval(each.returns),
+                *against,
+                plain(float(each.moves.mean()), 3),
+                plain(1e3 * each.seconds_per_move, 2),
+                ends,
+            )
+        )
+    header = (
+        "agent",
+        "return (95%)",
+        *["less the first's"] * (len(results) > 1),
+        "moves",
+        "ms a move",
+        "endings",
+    )
     shares = np.linspace(0, 1, min(len(first.returns), 300))
-    chart = Chart("Returns, from the worst episode to the best", tuple(Series(name, shares, np.quantile(each.returns, shares)) for name, each in results.items()), "share of episodes")
+    chart = Chart(
+        "Returns, from the worst episode to the best",
+        tuple(Series(name, shares, np.quantile(each.returns, shares)) for name, each in results.items()),
+        "share of episodes",
+    )
     notes = [
         f"The step limit of {problem.step_limit:,} moves cut {each.endings[STEP_LIMIT]:,} of {name}'s episodes short; their returns are only those so far."
         for name, each in results.items()
@@ -72,19 +106,29 @@ def _comparison(problem: Problem, results: dict[str, Results]) -> Report:
     ]
 
     def numbers(name: str, each: Results) -> dict[str, Any]:
-        figures = {key: getattr(each, key) for key in ("mean", "stderr", "endings", "simulations_per_second", "seconds_per_move")}
+        figures = {
+            key: getattr(each, key)
+            for key in ("mean", "stderr", "endings", "simulations_per_second", "seconds_per_move")
+        }
         return {"agent": name, **figures, "episodes": len(each.returns), "moves": float(each.moves.mean())}
 
     def data() -> dict[str, Any]:
         entries = [numbers(name, each) for name, each in results.items()]
         return {**entries[0], "agents": entries, "notes": notes}
 
-    title = f"{problem.name}: {len(first.returns):,} episodes" + ", with the same luck for every agent" * (len(results) > 1)
+    title = f"{problem.name}: {len(first.returns):,} episodes" + ", with the same luck for every agent" * (
+        len(results) > 1
+    )
     return Report(title, [Sheet("", rows, header), chart, *notes], data)
 
 
 def outcomes_report(
-    problem: Problem, policy: Ints | None = None, *, thresholds: bool = False, between: tuple[float, float] | None = None, progress: Progress = silent
+    problem: Problem,
+    policy: Ints | None = None,
+    *,
+    thresholds: bool = False,
+    between: tuple[float, float] | None = None,
+    progress: Progress = silent,
 ) -> Report:
     """Under the optimal policy, or else the given one; an empty one stands for choosing at random."""
     model = problem.model
@@ -93,45 +137,107 @@ def outcomes_report(
     chain = model.following(policy) if policy is not None and len(policy) else model.at_random()
     solution = solution or solve(chain, watch=watching(progress))
     visits = flow(chain)
-    chances, spread = endings(problem, visits), returns(chain, solution.values, lambda done: progress(done, "Following every return"))
+    chances, spread = (
+        endings(problem, visits),
+        returns(chain, solution.values, lambda done: progress(done, "Following every return")),
+    )
     cutoff, tail = spread.worst(_WORST)
-    facts = [(ending_title(problem, name), f"{chance:.6g}") for name, chance in chances.items() if chance or name != NEVER]
-    facts += [("Expected moves", signed(visits.moves, 6)), ("Expected return", signed(solution.start_value, 6))]
+    facts = [
+        (ending_title(problem, name), f"{chance:.6g}")
+        for name, chance in chances.items()
+        if chance or name != NEVER
+    ]
+    facts += [
+        ("Expected moves", signed(visits.moves, 6)),
+        ("Expected return", signed(solution.start_value, 6)),
+    ]
     facts += [("The worst 5% earn at most", signed(cutoff, 4)), ("and on average", signed(tail, 4))]
     shown = (np.cumsum(spread.chance) > 1e-4) & (np.cumsum(spread.chance[::-1])[::-1] > 1e-4)
-    chart = Chart("Chance of each return", (histogram("", spread.value[shown], spread.chance[shown], 60),), "return", marks=((cutoff, "worst 5%"),))
+    chart = Chart(
+        "Chance of each return",
+        (histogram("", spread.value[shown], spread.chance[shown], 60),),
+        "return",
+        marks=((cutoff, "worst 5%"),),
+    )
     blocks: list[Block] = [Sheet("", facts), chart, *infinity_notes(problem, solution.values)]
     more: dict[str, Any] = {}
     if thresholds:
         more["thresholds"] = found = []
         for threshold in step_reward_thresholds(grid_of(problem, "a step reward"), between):
             found.append(threshold)
-            progress(None, f"{len(found)} thresholds, up to {threshold:.4g}", lambda: Report(problem.name, blocks))
-        listed = ", ".join(signed(each, 4) for each in found[:60]) + f" and {len(found) - 60:,} more" * (len(found) > 60)
-        blocks.append(f"The policy changes at these step rewards: {listed}." if found else "The policy is the same at every step reward in the range.")
+            progress(
+                None, f"{len(found)} thresholds, up to {threshold:.4g}", lambda: Report(problem.name, blocks)
+            )
+        listed = ", ".join(signed(each, 4) for each in found[:60]) + f" and {len(found) - 60:,} more" * (
+            len(found) > 60
+        )
+        blocks.append(
+            f"The policy changes at these step rewards: {listed}."
+            if found
+            else "The policy is the same at every step reward in the range."
+        )
 
     def data() -> dict[str, Any]:
         starts = np.arange(0, len(spread.value), -(-len(spread.value) // _MOST_ATOMS))
         chance = np.add.reduceat(spread.chance, starts)
         atoms = np.column_stack((np.add.reduceat(spread.chance * spread.value, starts) / chance, chance))
         worst = {"share": _WORST, "value_at_risk": cutoff, "mean": tail}
-        return {"endings": chances, "expected_moves": visits.moves, "expected_return": solution.start_value, "worst": worst, "returns": atoms, **more}
+        return {
+            "endings": chances,
+            "expected_moves": visits.moves,
+            "expected_return": solution.start_value,
+            "worst": worst,
+            "returns": atoms,
+            **more,
+        }
 
     return Report(problem.name, blocks, data)
 
 
-def stress_report(problem: Problem, kind: type[Agent], settings: Settings, *, episodes: int | None = None, progress: Progress = silent) -> Report:
-    count, agent = episodes or (500 if kind.searches else stressing.EPISODES), kind(problem, settings, watching(progress, "Preparing the agent"))
-    found = stressing.stress(agent, count, seed=settings.seed, watch=lambda done: progress(done / count, "Provoking failures"))
-    facts = [("Chance of failing", f"{found.probability:.4g}"), ("Standard error", f"{found.stderr:.2g}"), ("Episodes", f"{count:,}"), ("Failures behind the estimate", f"{found.failures:,}")]
+def stress_report(
+    problem: Problem,
+    kind: type[Agent],
+    settings: Settings,
+    *,
+    episodes: int | None = None,
+    progress: Progress = silent,
+) -> Report:
+    count, agent = (
+        episodes or (500 if kind.searches else stressing.EPISODES),
+        kind(problem, settings, watching(progress, "Preparing the agent")),
+    )
+    found = stressing.stress(
+        agent, count, seed=settings.seed, watch=lambda done: progress(done / count, "Provoking failures")
+    )
+    facts = [
+        ("Chance of failing", f"{found.probability:.4g}"),
+        ("Standard error", f"{found.stderr:.2g}"),
+        ("Episodes", f"{count:,}"),
+        ("Failures behind the estimate", f"{found.failures:,}"),
+    ]
     notes, failure = [], found.likeliest
     if found.effective < 30:
-        notes.append("Few failures carry the estimate, so neither it nor its standard error can be trusted; run more episodes." if found.failures else "No failure was seen. That is no proof that none can happen.")
+        notes.append(
+            "Few failures carry the estimate, so neither it nor its standard error can be trusted; run more episodes."
+            if found.failures
+            else "No failure was seen. That is no proof that none can happen."
+        )
     blocks: list[Block] = [Sheet("", facts), *notes]
     if failure:
         title = f"The likeliest failure{' found' * (not failure.proven)} has chance {np.exp(failure.log_chance):.3g}"
-        rows = [(str(number), problem.state_name(move.origin), narrate(problem, move), problem.sensing.text(move.reading) if move.reading else "") for number, move in enumerate(failure.moves, 1)]
-        blocks += [Replay("Replay the likeliest failure", failure.moves), Sheet(title, rows, ("move", "from", "what happened", "reading" * (not agent.sees)))]
+        rows = [
+            (
+                str(number),
+                problem.state_name(move.origin),
+                narrate(problem, move),
+                problem.sensing.text(move.reading) if move.reading else "",
+            )
+            for number, move in enumerate(failure.moves, 1)
+        ]
+        blocks += [
+            Replay("Replay the likeliest failure", failure.moves),
+            Sheet(title, rows, ("move", "from", "what happened", "reading" * (not agent.sees))),
+        ]
     data = {
         **{key: getattr(found, key) for key in ("probability", "stderr", "episodes", "failures")},
         "likeliest": failure and [describe(problem, move) for move in failure.moves],
@@ -141,24 +247,62 @@ def stress_report(problem: Problem, kind: type[Agent], settings: Settings, *, ep
     return Report(f"{problem.name}: {kind.title}", blocks, lambda: data)
 
 
-def posterior_chart(process: Process, points: Floats, x: Floats, tried: Floats, following: float, name: str, log_x: bool = False) -> Chart:
+def posterior_chart(
+    process: Process,
+    points: Floats,
+    x: Floats,
+    tried: Floats,
+    following: float,
+    name: str,
+    log_x: bool = False,
+) -> Chart:
     mean, deviation = process.posterior(points)
-    series = (Series("", x, mean - 2 * deviation, "band", 0, mean + 2 * deviation), Series("posterior, ± 2 deviations", x, mean, colour=0), Series("trials", tried, process.y, "dots", 1))
-    return Chart(f"What the search believes of {name}", series, name, log_x=log_x, marks=((following, "next trial"),))
+    series = (
+        Series("", x, mean - 2 * deviation, "band", 0, mean + 2 * deviation),
+        Series("posterior, ± 2 deviations", x, mean, colour=0),
+        Series("trials", tried, process.y, "dots", 1),
+    )
+    return Chart(
+        f"What the search believes of {name}", series, name, log_x=log_x, marks=((following, "next trial"),)
+    )
 
 
 def tune_report(
     problem: Problem, kind: type[Agent], settings: Settings, knobs: Sequence[Knob], *, trials: int = 15, episodes: int | None = None,
     objective: str = "return", minimise: bool = False, acquisition: str = "ei", jobs: int | None = None, progress: Progress = silent,
 ) -> Report:  # fmt: skip
-    objective, acquisition, latest = pick("objective", objective, OBJECTIVES), pick("acquisition", acquisition, ACQUISITIONS), []
+    objective, acquisition, latest = (
+        pick("objective", objective, OBJECTIVES),
+        pick("acquisition", acquisition, ACQUISITIONS),
+        [],
+    )
 
     def watch(_: object) -> None:
         done = len(latest[0].process.y) if latest else 0
-        progress(done / trials, f"Trial {done + 1} of {trials}", (lambda: _tuned(problem, knobs, latest[0], objective, minimise)) if latest else None)
+        progress(
+            done / trials,
+            f"Trial {done + 1} of {trials}",
+            (lambda: _tuned(problem, knobs, latest[0], objective, minimise)) if latest else None,
+        )
 
-    options: dict[str, Any] = {"objective": objective, "minimise": minimise, "acquisition": acquisition, "jobs": jobs}
-    for trial in islice(tune(problem, kind, settings, knobs, episodes=episodes or default_episodes(kind), watch=watch, **options), trials):
+    options: dict[str, Any] = {
+        "objective": objective,
+        "minimise": minimise,
+        "acquisition": acquisition,
+        "jobs": jobs,
+    }
+    for trial in islice(
+        tune(
+            problem,
+            kind,
+            settings,
+            knobs,
+            episodes=episodes or default_episodes(kind),
+            watch=watch,
+            **options,
+        ),
+        trials,
+    ):
         latest[:] = [trial]
     return _tuned(problem, knobs, latest[0], objective, minimise)
 
@@ -166,13 +310,35 @@ def tune_report(
 def _tuned(problem: Problem, knobs: Sequence[Knob], trial: Trial, objective: str, minimise: bool) -> Report:
     process, best = trial.process.negated() if minimise else trial.process, trial.best()
     tried, shares = [settings_at(knobs, point) for point in process.x], np.linspace(0, 1, 101)
-    blocks: list[Block] = [Sheet("Best trial", [*((name, plain(value)) for name, value in tried[best].items()), (objective, plain(process.y[best]))])]
+    blocks: list[Block] = [
+        Sheet(
+            "Best trial",
+            [
+                *((name, plain(value)) for name, value in tried[best].items()),
+                (objective, plain(process.y[best])),
+            ],
+        )
+    ]
     for axis, knob in enumerate(knobs):
         points = np.tile(process.x[best], (len(shares), 1))
         points[:, axis] = shares
         x, at = np.array([knob.at(share) for share in shares]), np.array([each[knob.name] for each in tried])
-        blocks.append(posterior_chart(process, points, x, at, knob.at(trial.following[axis]), knob.name, knob.by_ratios))
-    rows = [(*map(plain, each.values()), plain(result)) for each, result in zip(tried, process.y.tolist(), strict=True)]
+        blocks.append(
+            posterior_chart(process, points, x, at, knob.at(trial.following[axis]), knob.name, knob.by_ratios)
+        )
+    rows = [
+        (*map(plain, each.values()), plain(result))
+        for each, result in zip(tried, process.y.tolist(), strict=True)
+    ]
     blocks.append(Sheet("Trials", rows, (*tried[0], objective)))
     listed = [{**each, "value": result} for each, result in zip(tried, process.y.tolist(), strict=True)]
-    return Report(problem.name, blocks, lambda: {"best": tried[best], "value": process.y[best], "next": settings_at(knobs, trial.following), "trials": listed})
+    return Report(
+        problem.name,
+        blocks,
+        lambda: {
+            "best": tried[best],
+            "value": process.y[best],
+            "next": settings_at(knobs, trial.following),
+            "trials": listed,
+        },
+    )

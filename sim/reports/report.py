@@ -40,7 +40,9 @@ class Report:
 class Progress(Protocol):
     """Called often during long work, and may raise to stop it. `so_far` makes a report of the work to date."""
 
-    def __call__(self, share: float | None = None, text: str = "", so_far: Callable[[], Report] | None = None) -> None: ...
+    def __call__(
+        self, share: float | None = None, text: str = "", so_far: Callable[[], Report] | None = None
+    ) -> None: ...
 
 
 def silent(share: float | None = None, text: str = "", so_far: Callable[[], Report] | None = None) -> None:
@@ -61,5 +63,10 @@ def _strict(item: Any) -> Any:
         return {key: _strict(value) for key, value in item.items()}
     if isinstance(item, list | tuple):
         # The plain cases are spelled out, since a grid has millions of them.
-        return [each if each is None or each.__class__ is str or (each.__class__ is float and each - each == 0) else _strict(each) for each in item]
+        return [
+            each
+            if each is None or each.__class__ is str or (each.__class__ is float and each - each == 0)
+            else _strict(each)
+            for each in item
+        ]
     return item

@@ -29,19 +29,35 @@ def _gap_chart(history: list[tuple[float, float, float]]) -> Chart:
     seconds, lower, upper = np.array(history).reshape(-1, 3).T
     late = np.concatenate((lower[len(lower) // 8 :], upper[len(lower) // 8 :]))
     span = (float(late.min()), float(late.max())) if len(late) and np.isfinite(late).all() else None
-    series = (Series("", seconds, lower, "band", 0, upper), Series("lower bound", seconds, lower, colour=0), Series("upper bound", seconds, upper, colour=1))
+    series = (
+        Series("", seconds, lower, "band", 0, upper),
+        Series("lower bound", seconds, lower, colour=0),
+        Series("upper bound", seconds, upper, colour=1),
+    )
     return Chart("Proven bounds at the start", series, "seconds", log_x=True, y_span=span)
 
 
-def vectors_chart(problem: Problem, policy: Policy, title: str, marks: tuple[tuple[float, str], ...] = ()) -> Chart:
+def vectors_chart(
+    problem: Problem, policy: Policy, title: str, marks: tuple[tuple[float, str], ...] = ()
+) -> Chart:
     """For a model of two states: each vector is a line over the belief, and the value is their upper edge."""
     x = np.linspace(0, 1, 201)
     lines = np.outer(1 - x, policy.alpha[0]) + np.outer(x, policy.alpha[1])
     best, acting = lines.max(axis=1), policy.action[lines.argmax(axis=1)]
-    series = [Series("", x, line, "thin", int(action)) for line, action in zip(lines.T[:80], policy.action, strict=False)]
+    series = [
+        Series("", x, line, "thin", int(action))
+        for line, action in zip(lines.T[:80], policy.action, strict=False)
+    ]
     for run in np.split(np.arange(len(x)), 1 + np.flatnonzero(np.diff(acting))):
         name = problem.actions[acting[run[0]]]
-        series.append(Series(name * all(each.name != name for each in series), x[run], best[run], colour=int(acting[run[0]])))
+        series.append(
+            Series(
+                name * all(each.name != name for each in series),
+                x[run],
+                best[run],
+                colour=int(acting[run[0]]),
+            )
+        )
     depth = max(float(np.ptp(best)), 0.05 * problem.model.reward_scale())
     span = (float(best.min()) - depth, float(best.max()) + 0.2 * depth)
     return Chart(title, tuple(series), f"chance of {problem.state_name(1)}", marks=marks, y_span=span)
@@ -64,26 +80,54 @@ def bounds_report(
     def watch(now: float, lower: float, upper: float) -> None:
         if not history or now > 1.03 * history[-1][0]:
             history.append((now, lower, upper))
-        progress(now / (seconds or SECONDS), f"Between {plain(lower, 6)} and {plain(upper, 6)}", lambda: Report(problem.name, [_gap_chart(history)]))
+        progress(
+            now / (seconds or SECONDS),
+            f"Between {plain(lower, 6)} and {plain(upper, 6)}",
+            lambda: Report(problem.name, [_gap_chart(history)]),
+        )
 
-    bounds = solve_hidden(problem.pomdp, solver, seconds=seconds, tolerance=tolerance, horizon=horizon, seed=seed, watch=watch)
+    bounds = solve_hidden(
+        problem.pomdp, solver, seconds=seconds, tolerance=tolerance, horizon=horizon, seed=seed, watch=watch
+    )
     upper, vectors = honest_upper(problem, bounds.upper), len(bounds.policy.action)
     if output:
         write_whole(output, alpha_text(problem, bounds.policy))
     action = problem.actions[bounds.policy.choose(problem.model.start)]
-    facts = [("Lower bound", signed(bounds.lower, 6)), ("Upper bound", signed(upper, 6)), ("First action", action), ("Vectors", f"{vectors:,}"), ("Seconds", f"{bounds.seconds:.3g}")]
+    facts = [
+        ("Lower bound", signed(bounds.lower, 6)),
+        ("Upper bound", signed(upper, 6)),
+        ("First action", action),
+        ("Vectors", f"{vectors:,}"),
+        ("Seconds", f"{bounds.seconds:.3g}"),
+    ]
     blocks: list[Block] = [Sheet("", facts), *[_gap_chart(list(bounds.history))] * (horizon is None)]
     if problem.model.states == 2:
         blocks.append(vectors_chart(problem, bounds.policy, "Alpha vectors"))
     if problem.sensing.beams:
         blocks.append("The lower bound is for ranges rounded to whole cells; the upper one is QMDP's.")
     if horizon and isinstance(problem, Grid) and problem.level.rewards_on == "leave":
-        blocks.append("Rewards are paid on leaving a cell, so collecting an exit's reward takes a step of its own.")
-    data = {"lower": bounds.lower, "upper": upper, "vectors": vectors, "seconds": bounds.seconds, "action": action, "history": bounds.history}
-    return Report(f"{problem.name}: {SOLVERS['exact' if horizon is not None else solver].title}", blocks, lambda: data, bounds.shortfall)
+        blocks.append(
+            "Rewards are paid on leaving a cell, so collecting an exit's reward takes a step of its own."
+        )
+    data = {
+        "lower": bounds.lower,
+        "upper": upper,
+        "vectors": vectors,
+        "seconds": bounds.seconds,
+        "action": action,
+        "history": bounds.history,
+    }
+    return Report(
+        f"{problem.name}: {SOLVERS['exact' if horizon is not None else solver].title}",
+        blocks,
+        lambda: data,
+        bounds.shortfall,
+    )
 
 
-def belief_after(problem: Problem, history: str, particles: int | None = None, seed: int = 0) -> tuple[Floats, float]:
+def belief_after(
+    problem: Problem, history: str, particles: int | None = None, seed: int = 0
+) -> tuple[Floats, float]:
     """The belief, and the chance of going on and getting these readings."""
     steps, belief, probability = parse_history(problem, history), problem.model.start, 1.0
     cloud = ParticleFilter(problem.model, belief, particles, stream_of(seed)) if particles else None
@@ -91,7 +135,10 @@ def belief_after(problem: Problem, history: str, particles: int | None = None, s
         update = filtered(problem, belief, action, reading)
         if not update.after.any():
             step = f"{problem.actions[action]}:{problem.sensing.text(reading)}"
-            raise InputError(f"step {number} of the history, {step}, is impossible: no state that the robot can be in then gives this reading", problem.name)
+            raise InputError(
+                f"step {number} of the history, {step}, is impossible: no state that the robot can be in then gives this reading",
+                problem.name,
+            )
         belief, chance = update.after, update.probability
         if cloud:
             likelihood, factor = problem.sensing.likelihood(action, reading)
@@ -100,40 +147,85 @@ def belief_after(problem: Problem, history: str, particles: int | None = None, s
     return cloud.belief() if cloud else belief, probability
 
 
-def filter_report(problem: Problem, history: str = "", *, particles: int | None = None, seed: int = 0) -> Report:
+def filter_report(
+    problem: Problem, history: str = "", *, particles: int | None = None, seed: int = 0
+) -> Report:
     belief, probability = belief_after(problem, history, particles, seed)
     facts = [
-        ("Density of the readings" if problem.sensing.beams else "Chance of the readings", f"{probability:.6g}"),
+        (
+            "Density of the readings" if problem.sensing.beams else "Chance of the readings",
+            f"{probability:.6g}",
+        ),
         ("Uncertainty", f"{entropy(belief):.2f} bits"),
         ("Likeliest", problem.state_name(int(belief.argmax()))),
     ]
-    return Report(problem.name, [Scene(problem, belief, "belief", chances=True), Sheet("", facts)], lambda: {"belief": problem.arrange(belief), "probability": probability})
+    return Report(
+        problem.name,
+        [Scene(problem, belief, "belief", chances=True), Sheet("", facts)],
+        lambda: {"belief": problem.arrange(belief), "probability": probability},
+    )
 
 
 def information_report(
-    problem: Problem, belief: Floats, action: int = 0, *, curve: bool = False, seconds: float = 1.0, progress: Progress = silent
+    problem: Problem,
+    belief: Floats,
+    action: int = 0,
+    *,
+    curve: bool = False,
+    seconds: float = 1.0,
+    progress: Progress = silent,
 ) -> Report:
     """`seconds` is for each point of the curve, and roughly a quarter of the time for the belief."""
     share = 0.3 if curve else 1.0
-    perfect, sample = worth(problem.pomdp, belief, action, work=int(WORK * seconds), watch=lambda done: progress(share * done, "Valuing information"))
+    perfect, sample = worth(
+        problem.pomdp,
+        belief,
+        action,
+        work=int(WORK * seconds),
+        watch=lambda done: progress(share * done, "Valuing information"),
+    )
     named = {"Knowing the position now (EVPI)": perfect, "One more reading (EVSI)": sample}
-    rows = [(name, signed(each.estimate, 4), f"{signed(each.lower, 4)} to {signed(each.upper, 4)}") for name, each in named.items()]
+    rows = [
+        (name, signed(each.estimate, 4), f"{signed(each.lower, 4)} to {signed(each.upper, 4)}")
+        for name, each in named.items()
+    ]
     blocks: list[Block] = [Sheet("For this belief", rows, ("", "estimate", "proven range"))]
     if problem.sensing.beams:
         blocks.append("These are for ranges rounded to whole cells.")
     points: list[CurvePoint] = []
 
     def report() -> Report:
-        data: dict[str, Any] = {"evpi": perfect.estimate, "evpi_bounds": perfect[1:], "evsi": sample.estimate, "evsi_bounds": sample[1:]}
+        data: dict[str, Any] = {
+            "evpi": perfect.estimate,
+            "evpi_bounds": perfect[1:],
+            "evsi": sample.estimate,
+            "evsi_bounds": sample[1:],
+        }
         if not points:
             return Report(problem.name, blocks, lambda: data)
         error, lower, upper = np.array(points).T
-        series = (Series("", error, lower, "band", 0, upper), Series("a policy earns at least", error, lower, colour=0), Series("none earns more than", error, upper, colour=1))
-        table = Sheet("", [(plain(point.error), signed(point.lower, 4), signed(point.upper, 4)) for point in points], ("sensor error", "at least", "at most"))
+        series = (
+            Series("", error, lower, "band", 0, upper),
+            Series("a policy earns at least", error, lower, colour=0),
+            Series("none earns more than", error, upper, colour=1),
+        )
+        table = Sheet(
+            "",
+            [(plain(point.error), signed(point.lower, 4), signed(point.upper, 4)) for point in points],
+            ("sensor error", "at least", "at most"),
+        )
         chart = Chart("Best return from the start, by sensor error", series, "sensor error")
-        return Report(problem.name, [*blocks, chart, table], lambda: data | {"curve": [point._asdict() for point in points]})
+        return Report(
+            problem.name,
+            [*blocks, chart, table],
+            lambda: data | {"curve": [point._asdict() for point in points]},
+        )
 
     if curve:
-        for points in sensor_curve(grid_of(problem, "a sensor curve"), seconds, lambda done: progress(0.3 + 0.7 * done, "Varying the sensor", report)):  # noqa: B007
+        for points in sensor_curve(
+            grid_of(problem, "a sensor curve"),
+            seconds,
+            lambda done: progress(0.3 + 0.7 * done, "Varying the sensor", report),
+        ):
             pass
     return report()

@@ -37,7 +37,9 @@ def named(problem: Problem, policy: Ints) -> list[Any]:
 
 
 def watching(progress: Progress, text: str = "Solving") -> Callable[[object], None]:
-    return lambda step: progress(None, f"{text}: largest change {step.change:.2g}" if isinstance(step, Step) and step.change else text)
+    return lambda step: progress(
+        None, f"{text}: largest change {step.change:.2g}" if isinstance(step, Step) and step.change else text
+    )
 
 
 def solution_of(
@@ -55,13 +57,24 @@ def solution_of(
 ) -> Solution:
     """`policy` is one to evaluate; an empty one stands for choosing at random."""
     model, method = problem.model, METHODS[pick("solver", solver, METHODS)].method
-    asked = [name for name, on in {"iterations": iterations is not None, "horizon": horizon is not None, "risk": risk is not None, "long-run": long_run}.items() if on]
+    asked = [
+        name
+        for name, on in {
+            "iterations": iterations is not None,
+            "horizon": horizon is not None,
+            "risk": risk is not None,
+            "long-run": long_run,
+        }.items()
+        if on
+    ]
     if len(asked) > 1:
         raise InputError(f"--{asked[0]} and --{asked[1]} cannot be used together")
     if policy is not None:
         model = model.following(policy) if len(policy) else model.at_random()
     if iterations is not None:
-        steps = stopped_after(model, METHODS["vi" if solver == "auto" else solver.lower()].method, iterations, tolerance)
+        steps = stopped_after(
+            model, METHODS["vi" if solver == "auto" else solver.lower()].method, iterations, tolerance
+        )
     elif horizon is not None:
         steps = finite_horizon(model, horizon)
     elif risk is not None:
@@ -71,8 +84,15 @@ def solution_of(
     return timed(model, steps, watching(progress))
 
 
-def solve_report(problem: Problem, solver: str = "auto", progress: Progress = silent, **options: Any) -> Report:
-    schedule, horizon, given, risk = Schedule([], []), options.get("horizon"), options.get("policy"), options.get("risk")
+def solve_report(
+    problem: Problem, solver: str = "auto", progress: Progress = silent, **options: Any
+) -> Report:
+    schedule, horizon, given, risk = (
+        Schedule([], []),
+        options.get("horizon"),
+        options.get("policy"),
+        options.get("risk"),
+    )
     solution = solution_of(problem, solver, schedule=schedule, progress=progress, **options)
     values, policy = solution.values, solution.policy if given is None else given if len(given) else None
     meaning = "reward per step" if options.get("long_run") else "certainty equivalent" if risk else "value"
@@ -83,37 +103,65 @@ def solve_report(problem: Problem, solver: str = "auto", progress: Progress = si
         ("Seconds", f"{solution.seconds:.3g}"),
     ]
     more: dict[str, Any] = {}
-    notes = infinity_notes(problem, values, following=given is not None) if not risk else risk_notes(problem, values, schedule)
+    notes = (
+        infinity_notes(problem, values, following=given is not None)
+        if not risk
+        else risk_notes(problem, values, schedule)
+    )
     if risk:
         neutral = solution_of(problem, policy=given, progress=progress).start_value
         more = {"neutral_value": neutral, "risk_premium": neutral - solution.start_value}
-        facts[1:1] = [("Risk-neutral value", signed(neutral, 6)), ("Risk premium", signed(neutral - solution.start_value, 6))]
+        facts[1:1] = [
+            ("Risk-neutral value", signed(neutral, 6)),
+            ("Risk premium", signed(neutral - solution.start_value, 6)),
+        ]
     if horizon is not None:
         notes.append(f"These are the values and the best actions with {horizon} steps to go.")
         if isinstance(problem, Grid) and problem.level.rewards_on == "leave":
-            notes.append("Rewards are paid on leaving a cell, so collecting an exit's reward takes a step of its own.")
+            notes.append(
+                "Rewards are paid on leaving a cell, so collecting an exit's reward takes a step of its own."
+            )
 
     def data() -> dict[str, Any]:
         if horizon and given is None and horizon * len(values) <= _MOST_STAGES:
-            more["policies"] = [named(problem, step.policy) for step in islice(stages(problem.model), horizon) if step.policy is not None][::-1]
+            more["policies"] = [
+                named(problem, step.policy)
+                for step in islice(stages(problem.model), horizon)
+                if step.policy is not None
+            ][::-1]
         if len(schedule.moves) > 1 and given is None and len(schedule.moves) * len(values) <= _MOST_STAGES:
-            more["schedule"] = [{"from_move": move, "policy": named(problem, each.astype(np.int32))} for move, each in zip(*schedule, strict=True)]
+            more["schedule"] = [
+                {"from_move": move, "policy": named(problem, each.astype(np.int32))}
+                for move, each in zip(*schedule, strict=True)
+            ]
         return {
             "values": problem.arrange(values),
             "policy": None if policy is None else named(problem, policy),
-            **{key: getattr(solution, key) for key in ("start_value", "error_bound", "iterations", "backups", "seconds")},
+            **{
+                key: getattr(solution, key)
+                for key in ("start_value", "error_bound", "iterations", "backups", "seconds")
+            },
             **more,
             "notes": notes + [solution.shortfall] * bool(solution.shortfall),
         }
 
     failure = solution.shortfall and f"stopped short of the tolerance: {solution.shortfall}"
-    return Report(problem.name, [Scene(problem, values, meaning, policy=policy), Sheet("", facts), *notes], data, failure)
+    return Report(
+        problem.name,
+        [Scene(problem, values, meaning, policy=policy), Sheet("", facts), *notes],
+        data,
+        failure,
+    )
 
 
 def risk_notes(problem: Problem, values: Floats, schedule: Schedule) -> list[str]:
-    notes = ["Infinite values mean that ever longer episodes, however rare, outweigh all else at this attitude to risk."] * bool(np.isinf(values).any())
+    notes = [
+        "Infinite values mean that ever longer episodes, however rare, outweigh all else at this attitude to risk."
+    ] * bool(np.isinf(values).any())
     if len(schedule.moves) > 1:
-        notes.append(f"This is the policy for the first move. Later rewards are smaller stakes, so it changes from move {schedule.moves[1] + 1} on.")
+        notes.append(
+            f"This is the policy for the first move. Later rewards are smaller stakes, so it changes from move {schedule.moves[1] + 1} on."
+        )
     return notes
 
 
@@ -127,35 +175,66 @@ def learn_report(
     step_size: float = 0.0,
     progress: Progress = silent,
 ) -> Report:
-    method, optimum = pick("method", method, LEARNERS), solve(problem.model, watch=watching(progress)).start_value
+    method, optimum = (
+        pick("method", method, LEARNERS),
+        solve(problem.model, watch=watching(progress)).start_value,
+    )
     curve: list[tuple[int, int, float, float]] = []
     for lesson in lessons(
         problem.model, method, episodes=episodes, limit=problem.step_limit, seed=seed, exploration=exploration, step_size=step_size,
         watch=lambda done: progress(done / episodes, "Learning"),
     ):  # fmt: skip
         curve.append((lesson.episodes, lesson.moves, lesson.start_value, lesson.mean_return))
-    rows = [(f"{done:,}", f"{moves:,}", signed(value, 4), signed(earned, 4)) for done, moves, value, earned in curve[::-5][::-1]]
+    rows = [
+        (f"{done:,}", f"{moves:,}", signed(value, 4), signed(earned, 4))
+        for done, moves, value, earned in curve[::-5][::-1]
+    ]
     blocks: list[Block] = [
         Scene(problem, lesson.values, "learned value", policy=lesson.policy),
-        Sheet("Learning curve", rows, ("episodes", "moves", "true value of the policy", "return while exploring")),
+        Sheet(
+            "Learning curve",
+            rows,
+            ("episodes", "moves", "true value of the policy", "return while exploring"),
+        ),
         learning_chart([(done, value, earned) for done, _, value, earned in curve], optimum),
-        Sheet("", [("True value of the learned policy", signed(lesson.start_value, 6)), ("Optimum", signed(optimum, 6))]),
+        Sheet(
+            "",
+            [
+                ("True value of the learned policy", signed(lesson.start_value, 6)),
+                ("Optimum", signed(optimum, 6)),
+            ],
+        ),
     ]
 
     def data() -> dict[str, Any]:
-        points = [dict(zip(("episodes", "moves", "start_value", "mean_return"), point, strict=True)) for point in curve]
-        return {"values": problem.arrange(lesson.values), "policy": named(problem, lesson.policy), "start_value": lesson.start_value, "optimum": optimum, "curve": points}
+        points = [
+            dict(zip(("episodes", "moves", "start_value", "mean_return"), point, strict=True))
+            for point in curve
+        ]
+        return {
+            "values": problem.arrange(lesson.values),
+            "policy": named(problem, lesson.policy),
+            "start_value": lesson.start_value,
+            "optimum": optimum,
+            "curve": points,
+        }
 
     return Report(f"{problem.name}: {LEARNERS[method].title}", blocks, data)
 
 
-def learning_chart(points: list[tuple[int, float, float]], optimum: float, marks: tuple[tuple[float, str], ...] = ()) -> Chart:
+def learning_chart(
+    points: list[tuple[int, float, float]], optimum: float, marks: tuple[tuple[float, str], ...] = ()
+) -> Chart:
     """Each point is the episodes so far, the policy's true value, and the mean return."""
     episodes, value, earned = np.array(points).reshape(-1, 3).T
     late = np.concatenate((value[len(value) // 2 :], earned[len(value) // 2 :], [optimum]))
     late = late[np.isfinite(late)] if np.isfinite(late).any() else np.zeros(1)
     span = (float(late.min() - 0.3 * np.ptp(late)), float(late.max()))
-    series = (Series("policy", episodes, value), Series("exploring", episodes, earned), Series("optimum", episodes, np.full(len(value), optimum), "thin"))
+    series = (
+        Series("policy", episodes, value),
+        Series("exploring", episodes, earned),
+        Series("optimum", episodes, np.full(len(value), optimum), "thin"),
+    )
     return Chart("Return from the start", series, "episodes", log_x=True, marks=marks, y_span=span)
 
 
@@ -165,8 +244,15 @@ def race_report(problem: Problem, *, seconds: float = 5.0, progress: Progress = 
     finite, rows, by_backups, by_time, entries = np.isfinite(truth), [], [], [], []
 
     def report() -> Report:
-        charts = [Chart(f"Largest error, by {what}", tuple(series), what, log_x=True, log_y=True) for what, series in (("backups", by_backups), ("milliseconds", by_time))]
-        return Report(problem.name, [Sheet("", rows, ("method", "iterations", "backups", "ms", "error bound")), *charts], lambda: {"methods": entries})
+        charts = [
+            Chart(f"Largest error, by {what}", tuple(series), what, log_x=True, log_y=True)
+            for what, series in (("backups", by_backups), ("milliseconds", by_time))
+        ]
+        return Report(
+            problem.name,
+            [Sheet("", rows, ("method", "iterations", "backups", "ms", "error bound")), *charts],
+            lambda: {"methods": entries},
+        )
 
     for place, (name, listed) in enumerate(METHODS.items()):
         times: list[float] = []
@@ -181,10 +267,34 @@ def race_report(problem: Problem, *, seconds: float = 5.0, progress: Progress = 
         try:
             with stopwatch() as clock:
                 solution = solve(problem.model, listed.method, watch=clocked)
-            rows.append((listed.title, f"{solution.iterations:,}", f"{solution.backups:,}", plain(1e3 * solution.seconds, 3), f"{solution.error_bound:.1g}"))
-            entries.append({"solver": name, **{key: getattr(solution, key) for key in ("iterations", "backups", "seconds", "error_bound")}})
+            rows.append(
+                (
+                    listed.title,
+                    f"{solution.iterations:,}",
+                    f"{solution.backups:,}",
+                    plain(1e3 * solution.seconds, 3),
+                    f"{solution.error_bound:.1g}",
+                )
+            )
+            entries.append(
+                {
+                    "solver": name,
+                    **{
+                        key: getattr(solution, key)
+                        for key in ("iterations", "backups", "seconds", "error_bound")
+                    },
+                }
+            )
         except (TimeoutError, Unsuitable) as error:
-            rows.append((listed.title, "", "", f"over {1e3 * seconds:g}" if isinstance(error, TimeoutError) else "too large", ""))
+            rows.append(
+                (
+                    listed.title,
+                    "",
+                    "",
+                    f"over {1e3 * seconds:g}" if isinstance(error, TimeoutError) else "too large",
+                    "",
+                )
+            )
             entries.append({"solver": name, "seconds": None})
         moments, done = [min(times, default=0) / 2], 0
         for moment, step in zip(times, solving(problem.model, listed.method), strict=False):
@@ -192,8 +302,19 @@ def race_report(problem: Problem, *, seconds: float = 5.0, progress: Progress = 
             progress(place / len(METHODS), listed.title)
             if step.phase != "working" and moment > 1.02 * moments[-1]:
                 moments.append(moment)
-                points.append((max(done, 1), max(float(np.abs(step.values[finite] - truth[finite]).max(initial=0)), 1e-9)))
+                points.append(
+                    (
+                        max(done, 1),
+                        max(float(np.abs(step.values[finite] - truth[finite]).max(initial=0)), 1e-9),
+                    )
+                )
         backups, errors = np.array(points).T
-        by_backups.append(Series(listed.title * (done > 0), backups[: len(backups) * (done > 0)], errors[: len(backups) * (done > 0)]))
+        by_backups.append(
+            Series(
+                listed.title * (done > 0),
+                backups[: len(backups) * (done > 0)],
+                errors[: len(backups) * (done > 0)],
+            )
+        )
         by_time.append(Series(listed.title, 1e3 * np.array(moments), errors))
     return report()

@@ -18,7 +18,15 @@ def save_exhibit(exhibit: Exhibit, path: Path, progress: Progress = silent) -> N
     if ending in TEXT_ENDINGS:
         write_whole(path, exhibit.text(ending))
     else:
-        write_whole(path, _encoded(exhibit.frames() if ending == ".gif" else [(exhibit.figure(), 0)], ending, exhibit.theme, progress))
+        write_whole(
+            path,
+            _encoded(
+                exhibit.frames() if ending == ".gif" else [(exhibit.figure(), 0)],
+                ending,
+                exhibit.theme,
+                progress,
+            ),
+        )
 
 
 def save_charts(report: Report, path: Path) -> None:
@@ -43,7 +51,11 @@ def _encoded(frames: Iterable[tuple[Figure, int]], ending: str, theme: str, prog
         canvas.aim(pygame.Surface([scale * side for side in figure.size]), scale)
         figure.draw(canvas)
         image = Image.frombytes("RGB", canvas.surface.size, pygame.image.tobytes(canvas.surface, "RGB"))
-        images.append(image.quantize(method=Image.Quantize.FASTOCTREE, dither=Image.Dither.NONE) if ending == ".gif" else image)
+        images.append(
+            image.quantize(method=Image.Quantize.FASTOCTREE, dither=Image.Dither.NONE)
+            if ending == ".gif"
+            else image
+        )
         durations.append(milliseconds)
     if ending == ".gif":
         images[0].save(file, "GIF", save_all=True, append_images=images[1:], duration=durations, loop=0)

@@ -21,7 +21,13 @@ from sim.picture.theme import Colour, Theme
 _OVERSAMPLE = 3
 _LARGEST_SPRITE = 240
 _REGULAR, _BOLD = "NotoSans-Regular.ttf", "NotoSans-Bold.ttf"
-_FALLBACKS = ("FiraCode-Regular.ttf", "NotoSansSC-Regular.otf", "NotoSansKR-Regular.ttf", "NotoSansHebrew-Regular.ttf", "NotoSansArabic-Regular.ttf")
+_FALLBACKS = (
+    "FiraCode-Regular.ttf",
+    "NotoSansSC-Regular.otf",
+    "NotoSansKR-Regular.ttf",
+    "NotoSansHebrew-Regular.ttf",
+    "NotoSansArabic-Regular.ttf",
+)
 
 
 def font_path(name: str = _REGULAR) -> Path:
@@ -40,7 +46,9 @@ class SurfaceCanvas(Canvas):
         self._font = lru_cache(64)(lambda name, size: pygame.font.Font(font_path(name), size))
         self._face_of = lru_cache(4096)(self._find_face)
         self._words = lru_cache(4000)(self._render_text)
-        self._width = lru_cache(8000)(lambda text, size, bold: sum(font.size(run)[0] for font, run in self._runs(text, size, bold)))
+        self._width = lru_cache(8000)(
+            lambda text, size, bold: sum(font.size(run)[0] for font, run in self._runs(text, size, bold))
+        )
         self._rounded = lru_cache(700)(_rounded_sprite)
         self._shape = lru_cache(1200)(_polygon_sprite)
 
@@ -51,7 +59,9 @@ class SurfaceCanvas(Canvas):
     def pixels(self, box: Box) -> pygame.Rect:
         scale = self.scale
         left, top = floor(box.x * scale + 0.5), floor(box.y * scale + 0.5)
-        return pygame.Rect(left, top, floor(box.right * scale + 0.5) - left, floor(box.bottom * scale + 0.5) - top)
+        return pygame.Rect(
+            left, top, floor(box.right * scale + 0.5) - left, floor(box.bottom * scale + 0.5) - top
+        )
 
     @contextmanager
     def clipped(self, box: Box) -> Iterator[None]:
@@ -62,23 +72,44 @@ class SurfaceCanvas(Canvas):
         finally:
             self.surface.set_clip(before)
 
-    def rect(self, box: Box, colour: Colour, radius: float = 0, stroke: float = 0, opacity: float = 1) -> None:
+    def rect(
+        self, box: Box, colour: Colour, radius: float = 0, stroke: float = 0, opacity: float = 1
+    ) -> None:
         area, surface = self.pixels(box), self.surface
         if area.width <= 0 or area.height <= 0:
             return
-        corner, line = min(round(radius * self.scale), min(area.size) // 2), stroke and max(stroke * self.scale, 1)
+        corner, line = (
+            min(round(radius * self.scale), min(area.size) // 2),
+            stroke and max(stroke * self.scale, 1),
+        )
         if not corner and not line and opacity == 1:
             surface.fill(colour, area.clip(surface.get_clip()))
         elif max(area.size) <= _LARGEST_SPRITE or (corner == min(area.size) // 2 and min(area.size) > 60):
-            surface.blit(self._rounded(area.size, colour, corner, round(line * _OVERSAMPLE), round(opacity * 20)), area)
+            surface.blit(
+                self._rounded(area.size, colour, corner, round(line * _OVERSAMPLE), round(opacity * 20)), area
+            )
         else:
-            self._stretch(area, self._rounded((2 * (edge := max(corner, ceil(line))) + 1,) * 2, colour, corner, round(line * _OVERSAMPLE), round(opacity * 20)), edge)
+            self._stretch(
+                area,
+                self._rounded(
+                    (2 * (edge := max(corner, ceil(line))) + 1,) * 2,
+                    colour,
+                    corner,
+                    round(line * _OVERSAMPLE),
+                    round(opacity * 20),
+                ),
+                edge,
+            )
 
     def _stretch(self, area: pygame.Rect, sprite: pygame.Surface, edge: int) -> None:
         """Keep the sprite's corners, and stretch its middle row and column."""
 
         def spans(begin: int, size: int) -> list[tuple[int, int, int, int]]:
-            return [(0, edge, begin, edge), (edge, 1, begin + edge, size - 2 * edge), (edge + 1, edge, begin + size - edge, edge)]
+            return [
+                (0, edge, begin, edge),
+                (edge, 1, begin + edge, size - 2 * edge),
+                (edge + 1, edge, begin + size - edge, edge),
+            ]
 
         for left, width, x, across in spans(area.x, area.width):
             for top, height, y, down in spans(area.y, area.height):
@@ -93,12 +124,17 @@ class SurfaceCanvas(Canvas):
                         self.surface.fill(piece.get_at((0, 0)), target)
                 else:
                     size = (target.width if width == 1 else width, target.height if height == 1 else height)
-                    self.surface.blit(pygame.transform.scale(piece, size), (target.x if width == 1 else x, target.y if height == 1 else y))
+                    self.surface.blit(
+                        pygame.transform.scale(piece, size),
+                        (target.x if width == 1 else x, target.y if height == 1 else y),
+                    )
 
     def polygon(self, origin: Point, corners: tuple[Point, ...], colour: Colour) -> None:
         scale = self.scale
         if len(corners) > 4:
-            pygame.draw.polygon(self.surface, colour, [((origin[0] + x) * scale, (origin[1] + y) * scale) for x, y in corners])
+            pygame.draw.polygon(
+                self.surface, colour, [((origin[0] + x) * scale, (origin[1] + y) * scale) for x, y in corners]
+            )
             return
         sprite, left, top = self._shape(corners, colour, scale)
         self.surface.blit(sprite, (round(origin[0] * scale) + left, round(origin[1] * scale) + top))
@@ -113,16 +149,29 @@ class SurfaceCanvas(Canvas):
             if thickness > 2:
                 pygame.draw.aacircle(self.surface, colour, end, thickness / 2 - 0.5)
 
-    def text(self, text: str, at: Point, size: float, colour: Colour, align: float = LEFT, bold: bool = False) -> None:
+    def text(
+        self, text: str, at: Point, size: float, colour: Colour, align: float = LEFT, bold: bool = False
+    ) -> None:
         if text:
             sprite = self._words(text[:400], self._font_size(size), colour, bold)
-            self.surface.blit(sprite, (round(at[0] * self.scale - align * sprite.width), round(at[1] * self.scale - 0.515 * sprite.height)))
+            self.surface.blit(
+                sprite,
+                (
+                    round(at[0] * self.scale - align * sprite.width),
+                    round(at[1] * self.scale - 0.515 * sprite.height),
+                ),
+            )
 
     def measure(self, text: str, size: float, bold: bool = False) -> float:
         return self._width(text[:400], self._font_size(size), bold) / self.scale
 
     def raster(self, box: Box, pixels: NDArray[np.uint8], palette: list[Colour]) -> None:
-        image, area = pygame.image.frombuffer(np.ascontiguousarray(pixels).data, (pixels.shape[1], pixels.shape[0]), "P"), self.pixels(box)
+        image, area = (
+            pygame.image.frombuffer(
+                np.ascontiguousarray(pixels).data, (pixels.shape[1], pixels.shape[0]), "P"
+            ),
+            self.pixels(box),
+        )
         image.set_palette(palette)
         self.surface.blit(pygame.transform.scale(image, (max(area.width, 1), max(area.height, 1))), area)
 
@@ -137,14 +186,24 @@ class SurfaceCanvas(Canvas):
 
     def _runs(self, text: str, size: int, bold: bool) -> list[tuple[pygame.font.Font, str]]:
         runs = groupby(filter(str.isprintable, text), self._face_of)
-        return [(self._font(face or (_BOLD if bold else _REGULAR), size), "".join(letters)) for face, letters in runs]
+        return [
+            (self._font(face or (_BOLD if bold else _REGULAR), size), "".join(letters))
+            for face, letters in runs
+        ]
 
     def _render_text(self, text: str, size: int, colour: Colour, bold: bool) -> pygame.Surface:
         main = self._font(_BOLD if bold else _REGULAR, size)
-        pieces = [(font, font.render(run, True, colour)) for font, run in self._runs(text, size, bold) if font.size(run)[0]]
+        pieces = [
+            (font, font.render(run, True, colour))
+            for font, run in self._runs(text, size, bold)
+            if font.size(run)[0]
+        ]
         if len(pieces) == 1 and pieces[0][0] is main:
             return pieces[0][1]
-        sprite, x = pygame.Surface((sum(piece.width for _, piece in pieces), main.size("x")[1]), pygame.SRCALPHA), 0
+        sprite, x = (
+            pygame.Surface((sum(piece.width for _, piece in pieces), main.size("x")[1]), pygame.SRCALPHA),
+            0,
+        )
         for font, piece in pieces:
             x = sprite.blit(piece, (x, main.get_ascent() - font.get_ascent())).right
         return sprite
@@ -160,7 +219,9 @@ def _oversampled(size: tuple[int, int], colour: Colour) -> pygame.Surface:
     return surface
 
 
-def _rounded_sprite(size: tuple[int, int], colour: Colour, radius: int, stroke: int, twentieths: int) -> pygame.Surface:
+def _rounded_sprite(
+    size: tuple[int, int], colour: Colour, radius: int, stroke: int, twentieths: int
+) -> pygame.Surface:
     sprite = pygame.Surface(size, pygame.SRCALPHA)
     sprite.fill((*colour, 255 * twentieths // 20))
     sprite.blit(_rounded_mask(size, radius, stroke), (0, 0), special_flags=pygame.BLEND_RGBA_MULT)
@@ -172,11 +233,18 @@ def _rounded_mask(size: tuple[int, int], radius: int, stroke: int) -> pygame.Sur
     large = _oversampled(size, (255, 255, 255))
     pygame.draw.rect(large, "white", large.get_rect(), border_radius=radius * _OVERSAMPLE)
     if stroke:
-        pygame.draw.rect(large, (255, 255, 255, 0), large.get_rect().inflate(-2 * stroke, -2 * stroke), border_radius=max(radius * _OVERSAMPLE - stroke, 0))
+        pygame.draw.rect(
+            large,
+            (255, 255, 255, 0),
+            large.get_rect().inflate(-2 * stroke, -2 * stroke),
+            border_radius=max(radius * _OVERSAMPLE - stroke, 0),
+        )
     return pygame.transform.smoothscale(large, size)
 
 
-def _polygon_sprite(corners: tuple[Point, ...], colour: Colour, scale: float) -> tuple[pygame.Surface, int, int]:
+def _polygon_sprite(
+    corners: tuple[Point, ...], colour: Colour, scale: float
+) -> tuple[pygame.Surface, int, int]:
     mask, left, top = _polygon_mask(corners, scale)
     sprite = mask.copy()
     sprite.fill((*colour, 255), special_flags=pygame.BLEND_RGBA_MULT)
@@ -189,5 +257,9 @@ def _polygon_mask(corners: tuple[Point, ...], scale: float) -> tuple[pygame.Surf
     left, top = floor(min(xs)), floor(min(ys))
     size = (ceil(max(xs)) - left + 1, ceil(max(ys)) - top + 1)
     large = _oversampled(size, (255, 255, 255))
-    pygame.draw.polygon(large, "white", [((x - left) * _OVERSAMPLE, (y - top) * _OVERSAMPLE) for x, y in zip(xs, ys, strict=True)])
+    pygame.draw.polygon(
+        large,
+        "white",
+        [((x - left) * _OVERSAMPLE, (y - top) * _OVERSAMPLE) for x, y in zip(xs, ys, strict=True)],
+    )
     return pygame.transform.smoothscale(large, size), left, top

@@ -41,7 +41,11 @@ def thompson(record: Record, random: np.random.Generator) -> Ints:
 def epsilon_greedy(record: Record, random: np.random.Generator) -> Ints:
     runs, arms = record.pulls.shape
     scores = np.where(record.pulls > 0, record.means(), 2) + 1e-12 * random.random((runs, arms))
-    return ints(np.where(random.random(runs) < record.epsilon, random.integers(arms, size=runs), scores.argmax(axis=1)))
+    return ints(
+        np.where(
+            random.random(runs) < record.epsilon, random.integers(arms, size=runs), scores.argmax(axis=1)
+        )
+    )
 
 
 class Rule(NamedTuple):
@@ -57,8 +61,14 @@ RULES = {
         "Pulls the arm with the highest mean + √(2 ln t / pulls). The bonus shrinks as an arm is tried, so doubt "
         "earns a turn. The tree search picks its actions by the same rule.",
     ),
-    "thompson": Rule("Thompson sampling", thompson, "Draws a chance for each arm from its Beta posterior, and pulls the highest."),
-    "epsilon-greedy": Rule("ε-greedy", epsilon_greedy, "Pulls the best arm so far, but a random one with chance ε."),
+    "thompson": Rule(
+        "Thompson sampling",
+        thompson,
+        "Draws a chance for each arm from its Beta posterior, and pulls the highest.",
+    ),
+    "epsilon-greedy": Rule(
+        "ε-greedy", epsilon_greedy, "Pulls the best arm so far, but a random one with chance ε."
+    ),
 }
 
 
@@ -69,7 +79,14 @@ class Regret(NamedTuple):
 
 
 def regret(
-    arms: Floats, rule: str, *, rounds: int, runs: int, seed: int = 0, epsilon: float = 0.1, watch: Callable[[int], None] | None = None
+    arms: Floats,
+    rule: str,
+    *,
+    rounds: int,
+    runs: int,
+    seed: int = 0,
+    epsilon: float = 0.1,
+    watch: Callable[[int], None] | None = None,
 ) -> Regret:
     """Every rule meets the same luck."""
     world, chooser = np.random.default_rng(seed).spawn(2)

@@ -1,6 +1,6 @@
 """Gaussian-process search: model an expensive function, and try next where the model expects the most.
 
-    k(x, x′) = exp(−|x − x′|² / 2ℓ²)        mean = kᵀ(K + σ²I)⁻¹y        variance = 1 − kᵀ(K + σ²I)⁻¹k
+k(x, x′) = exp(−|x − x′|² / 2ℓ²)        mean = kᵀ(K + σ²I)⁻¹y        variance = 1 − kᵀ(K + σ²I)⁻¹k
 """
 
 from collections.abc import Callable, Iterator
@@ -27,7 +27,9 @@ class Process(NamedTuple):
         return kernel
 
     def _factor(self) -> tuple[Floats, Floats]:
-        lower = floats(np.linalg.cholesky(self._kernel(self.x, self.x) + (self.noise + 1e-12) * np.eye(len(self.y))))
+        lower = floats(
+            np.linalg.cholesky(self._kernel(self.x, self.x) + (self.noise + 1e-12) * np.eye(len(self.y)))
+        )
         return lower, floats(np.linalg.solve(lower, (self.y - self.level) / self.height))
 
     def log_evidence(self) -> float:
@@ -47,7 +49,9 @@ class Process(NamedTuple):
     def sample(self, points: Floats, random: np.random.Generator) -> Floats:
         mean, weights = self._project(points)
         covariance = self._kernel(points, points) - weights.T @ weights + 1e-8 * np.eye(len(points))
-        sample: Floats = mean + self.height * np.linalg.cholesky(covariance) @ random.standard_normal(len(points))
+        sample: Floats = mean + self.height * np.linalg.cholesky(covariance) @ random.standard_normal(
+            len(points)
+        )
         return sample
 
     def negated(self) -> "Process":
@@ -57,10 +61,15 @@ class Process(NamedTuple):
 def fit(x: Floats, y: Floats) -> Process:
     """The length and the noise that explain the data best. The inputs should lie in the unit cube."""
     choices = product((0.2, 0.3, 0.13, 0.5, 0.08), (1e-5, 1e-3, 0.01, 0.1, 0.4))
-    return max((Process(x, y, *choice, float(y.mean()), float(y.std()) or 1.0) for choice in choices), key=Process.log_evidence)
+    return max(
+        (Process(x, y, *choice, float(y.mean()), float(y.std()) or 1.0) for choice in choices),
+        key=Process.log_evidence,
+    )
 
 
-def expected_improvement(process: Process, points: Floats, random: np.random.Generator | None = None) -> Floats:
+def expected_improvement(
+    process: Process, points: Floats, random: np.random.Generator | None = None
+) -> Floats:
     from scipy.special import ndtr
 
     mean, deviation = process.posterior(points)
@@ -69,7 +78,9 @@ def expected_improvement(process: Process, points: Floats, random: np.random.Gen
     return improvement
 
 
-def upper_confidence_bound(process: Process, points: Floats, random: np.random.Generator | None = None) -> Floats:
+def upper_confidence_bound(
+    process: Process, points: Floats, random: np.random.Generator | None = None
+) -> Floats:
     mean, deviation = process.posterior(points)
     bound: Floats = mean + np.sqrt(0.4 * points.shape[1] * np.log(2 * len(process.y)) + 2) * deviation
     return bound
@@ -91,16 +102,26 @@ class Trial(NamedTuple):
         return int(self.process.posterior(self.process.x)[0].argmax())
 
 
-def maximise(function: Callable[[Floats], float], dimensions: int, acquisition: str, random: np.random.Generator) -> Iterator[Trial]:
+def maximise(
+    function: Callable[[Floats], float], dimensions: int, acquisition: str, random: np.random.Generator
+) -> Iterator[Trial]:
     """Over the unit cube, without end. The first few trials are spread out by a Latin hypercube."""
     opening = 2 + dimensions
-    points = list((random.permuted(np.tile(np.arange(opening), (dimensions, 1)), axis=1).T + random.random((opening, dimensions))) / opening)
+    points = list(
+        (
+            random.permuted(np.tile(np.arange(opening), (dimensions, 1)), axis=1).T
+            + random.random((opening, dimensions))
+        )
+        / opening
+    )
     results: list[float] = []
     while True:
         results.append(function(points[len(results)]))
         process = fit(floats(points[: len(results)]), floats(results))
         if len(results) == len(points):
-            nearby = points[int(np.argmax(results))] + 0.05 * random.standard_normal((_CANDIDATES // 4, dimensions))
+            nearby = points[int(np.argmax(results))] + 0.05 * random.standard_normal(
+                (_CANDIDATES // 4, dimensions)
+            )
             candidates = np.clip(np.vstack((random.random((_CANDIDATES, dimensions)), nearby)), 0, 1)
             points.append(candidates[ACQUISITIONS[acquisition](process, candidates, random).argmax()])
         yield Trial(process, points[len(results)])

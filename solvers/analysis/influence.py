@@ -24,7 +24,10 @@ class Factor(NamedTuple):
     def over(self, variables: tuple[str, ...]) -> Floats:
         """The table with one axis for each of these, of length 1 where it does not depend on it."""
         order = [self.variables.index(name) for name in variables if name in self.variables]
-        return np.expand_dims(self.table.transpose(order), [axis for axis, name in enumerate(variables) if name not in self.variables])
+        return np.expand_dims(
+            self.table.transpose(order),
+            [axis for axis, name in enumerate(variables) if name not in self.variables],
+        )
 
 
 class Diagram(NamedTuple):
@@ -51,12 +54,21 @@ class Strategy(NamedTuple):
 def best_strategy(diagram: Diagram) -> Strategy:
     stages: list[list[str]] = []
     for decision, known in diagram.decisions.items():
-        stages += [[name for name in known if name in diagram.chances and not any(name in stage for stage in stages)], [decision]]
+        stages += [
+            [
+                name
+                for name in known
+                if name in diagram.chances and not any(name in stage for stage in stages)
+            ],
+            [decision],
+        ]
     stages.append([name for name in diagram.chances if not any(name in stage for stage in stages)])
     chances, utilities, rules = list(diagram.chances.values()), list(diagram.utilities.values()), {}
 
     def neighbours(name: str) -> tuple[str, ...]:
-        together = {other for factor in chances + utilities if name in factor.variables for other in factor.variables}
+        together = {
+            other for factor in chances + utilities if name in factor.variables for other in factor.variables
+        }
         return tuple(other for other in diagram.values if other in together - {name})
 
     def cells(name: str) -> int:
@@ -68,20 +80,28 @@ def best_strategy(diagram: Diagram) -> Strategy:
             stage.remove(name)
             if cells(name) > MAX_CELLS or len(neighbours(name)) > 30:
                 raise Unsuitable(f"eliminating {name!r} needs a table over the limit of {MAX_CELLS:,} cells")
-            weighing, paying = ([factor for factor in group if name in factor.variables] for group in (chances, utilities))
+            weighing, paying = (
+                [factor for factor in group if name in factor.variables] for group in (chances, utilities)
+            )
             scope, own = (*neighbours(name), name), Factor((name,), np.ones(len(diagram.values[name])))
-            chances, utilities = ([factor for factor in group if name not in factor.variables] for group in (chances, utilities))
+            chances, utilities = (
+                [factor for factor in group if name not in factor.variables] for group in (chances, utilities)
+            )
             weight = reduce(np.multiply, (factor.over(scope) for factor in [own, *weighing]))
             pay = sum((factor.over(scope) for factor in paying), 0 * own.over(scope))
             if name in diagram.decisions:
                 total, result = weight.max(axis=-1), pay.max(axis=-1)
-                rules[name] = _narrowed(scope[:-1], (pay >= result[..., None] - 1e-12 * np.abs(pay).max()).argmax(axis=-1))
+                rules[name] = _narrowed(
+                    scope[:-1], (pay >= result[..., None] - 1e-12 * np.abs(pay).max()).argmax(axis=-1)
+                )
             else:
                 total = weight.sum(axis=-1)
                 result = (weight * pay).sum(axis=-1) / np.where(total > 0, total, 1)
             chances.append(_narrowed(scope[:-1], total))
             utilities.append(_narrowed(scope[:-1], result))
-    return Strategy(sum(float(factor.table) for factor in utilities), {name: rules[name] for name in diagram.decisions})
+    return Strategy(
+        sum(float(factor.table) for factor in utilities), {name: rules[name] for name in diagram.decisions}
+    )
 
 
 def observing(diagram: Diagram) -> dict[tuple[str, str], float]:
@@ -92,7 +112,9 @@ def observing(diagram: Diagram) -> dict[tuple[str, str], float]:
             if name in diagram.decisions[decision]:
                 break
             if not diagram.causes(name) & set(order[place:]):
-                informed = diagram._replace(decisions={**diagram.decisions, decision: (*diagram.decisions[decision], name)})
+                informed = diagram._replace(
+                    decisions={**diagram.decisions, decision: (*diagram.decisions[decision], name)}
+                )
                 worth[name, decision] = max(best_strategy(informed).utility - base, 0.0)
     return worth
 

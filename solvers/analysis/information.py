@@ -32,13 +32,21 @@ def estimate(pomdp: Pomdp, policy: Policy, belief: Floats, action: int = 0) -> t
     """The worth of the position and of one more reading, if these vectors were the whole truth."""
     held = np.flatnonzero(belief > 1e-6 * belief.max())
     weighted, senses = belief[held, None] * policy.alpha[held], pomdp.senses
-    now, likelihood = weighted.sum(axis=0).max(), senses.table[senses.kind[min(action, len(senses.kind) - 1), held]]
+    now, likelihood = (
+        weighted.sum(axis=0).max(),
+        senses.table[senses.kind[min(action, len(senses.kind) - 1), held]],
+    )
     sensed = np.einsum("so,sk->ok", likelihood, weighted).max(axis=1).sum()
     return max(float(weighted.max(axis=1).sum() - now), 0.0), max(float(sensed - now), 0.0)
 
 
 def worth(
-    pomdp: Pomdp, belief: Floats, action: int = 0, *, work: int = WORK, watch: Callable[[float], None] | None = None
+    pomdp: Pomdp,
+    belief: Floats,
+    action: int = 0,
+    *,
+    work: int = WORK,
+    watch: Callable[[float], None] | None = None,
 ) -> tuple[Worth, Worth]:
     """Of the position, and of one more reading such as `action` gives. `watch` gets the share done."""
     informed, lower = qmdp(pomdp.model), lower_bound(pomdp, blind(pomdp))
@@ -70,8 +78,12 @@ def worth(
 
     # More information never hurts, so each bound also holds for its neighbour.
     now[0] = max(now[0], lower.policy().value(belief))
-    lows, highs = np.maximum.accumulate([now[0], sensed[0], known[0]]), np.minimum.accumulate([known[1], sensed[1], now[1]])[::-1]
+    lows, highs = (
+        np.maximum.accumulate([now[0], sensed[0], known[0]]),
+        np.minimum.accumulate([known[1], sensed[1], now[1]])[::-1],
+    )
     sample, perfect = (
-        Worth(float(lows[i] - lows[0]), max(float(lows[i] - highs[0]), 0.0), float(highs[i] - lows[0])) for i in (1, 2)
+        Worth(float(lows[i] - lows[0]), max(float(lows[i] - highs[0]), 0.0), float(highs[i] - lows[0]))
+        for i in (1, 2)
     )
     return perfect, sample

@@ -41,11 +41,15 @@ class Schedule(NamedTuple):
         return self.policies[int(np.searchsorted(self.moves, move, side="right")) - 1]
 
 
-def risk_sensitive(model: Model, aversion: float, tolerance: float, schedule: Schedule | None = None) -> Solving:
+def risk_sensitive(
+    model: Model, aversion: float, tolerance: float, schedule: Schedule | None = None
+) -> Solving:
     schedule = schedule or Schedule([], [])
     if aversion and model.discount < 1:
         return (yield from _discounted(model, aversion, tolerance, schedule))
-    answer = yield from (_undiscounted(model, aversion, tolerance) if aversion else solving(model, automatic, tolerance))
+    answer = yield from (
+        _undiscounted(model, aversion, tolerance) if aversion else solving(model, automatic, tolerance)
+    )
     schedule.moves.append(0)
     schedule.policies.append(answer.policy.astype(np.int16))
     return answer
@@ -86,8 +90,14 @@ def _undiscounted(model: Model, aversion: float, tolerance: float) -> Solving:
         reduction = yield from reduce(model)
     except TooClose:
         reduction = None
-    if reduction is None or (reduction.infinity > 0).any() or (aversion < 0 and _touches(model, reduction.infinite)):
-        raise Unsuitable("at discount 1 this level has loops that pay or traps, so its risk has no finite answer; use a discount below 1")
+    if (
+        reduction is None
+        or (reduction.infinity > 0).any()
+        or (aversion < 0 and _touches(model, reduction.infinite))
+    ):
+        raise Unsuitable(
+            "at discount 1 this level has loops that pay or traps, so its risk has no finite answer; use a discount below 1"
+        )
     problem = reduction.problem
     neutral = yield from solving(problem, automatic, tolerance / 10)
     side = float(np.sign(aversion))
@@ -101,7 +111,9 @@ def _undiscounted(model: Model, aversion: float, tolerance: float) -> Solving:
         if not settled or not np.isfinite(other[finite]).all():
             break
         if (side * (row_max(equivalents(problem, other, aversion))[live] - other[live]) > 0).all():
-            bound = float(np.abs(other[finite] - values[finite]).max(initial=0)) + 1e-14 * float(np.abs(values[finite]).max(initial=0))
+            bound = float(np.abs(other[finite] - values[finite]).max(initial=0)) + 1e-14 * float(
+                np.abs(values[finite]).max(initial=0)
+            )
         if bound <= tolerance:
             break
         nudge *= min(0.25, 0.5 * tolerance / bound) if bound < np.inf else 4
@@ -112,7 +124,9 @@ def _undiscounted(model: Model, aversion: float, tolerance: float) -> Solving:
     ahead = q_values(finite_model.with_rewards(np.zeros_like(table)), plain)
     shaped = finite_model.with_rewards(np.clip(table - ahead, -1e200, 1e200))
     tie = abs(nudge) * (1 if reduction.resting is None else 2 + np.log2(problem.states))
-    policy = progressing(shaped, plain, tie, None if reduction.resting is None else reduction.resting & (lifted <= tie))
+    policy = progressing(
+        shaped, plain, tie, None if reduction.resting is None else reduction.resting & (lifted <= tie)
+    )
     policy[reduction.infinite] = reduction.action
     return _answer(reduction.whole(values), policy, bound, tolerance)
 
@@ -153,7 +167,12 @@ def _settle(
 
 
 def _answer(values: Floats, policy: Ints, bound: float, tolerance: float) -> Answer:
-    return Answer(values, policy, bound, "" if bound <= tolerance else "the certainty equivalents could not be proven to the tolerance")
+    return Answer(
+        values,
+        policy,
+        bound,
+        "" if bound <= tolerance else "the certainty equivalents could not be proven to the tolerance",
+    )
 
 
 @kernel
@@ -168,12 +187,17 @@ def _equivalents(model: Model, values: Floats, aversion: float, table: Floats, b
                 continue
             pivot, near, whole = np.inf, 0.0, 0.0
             for entry in range(model.first[row], model.first[row + 1]):
-                pivot = min(pivot, side * (model.payoff[entry] + model.discount * values[state + model.offset[entry]]))
+                pivot = min(
+                    pivot, side * (model.payoff[entry] + model.discount * values[state + model.offset[entry]])
+                )
             if np.isinf(pivot):
                 table[state, action] = side * pivot
                 continue
             for entry in range(model.first[row], model.first[row + 1]):
-                beyond = side * (model.payoff[entry] + model.discount * values[state + model.offset[entry]]) - pivot
+                beyond = (
+                    side * (model.payoff[entry] + model.discount * values[state + model.offset[entry]])
+                    - pivot
+                )
                 shrink = np.expm1(-max(abs(aversion), 1e-200) * beyond)
                 near, whole = near + model.chance[entry] * shrink, whole + model.chance[entry] * (shrink + 1)
             logarithm = np.log1p(near) if near > -0.5 else np.log(whole)

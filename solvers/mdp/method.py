@@ -51,7 +51,9 @@ class Solution:
     shortfall: str = ""  # why the solver stopped before it reached the tolerance; empty if it did reach it
 
 
-def relay(steps: Generator[Any, None, Result] | Iterator[Any], instead: Item) -> Generator[Item, None, Result]:
+def relay(
+    steps: Generator[Any, None, Result] | Iterator[Any], instead: Item
+) -> Generator[Item, None, Result]:
     """Run the steps, yielding `instead` in place of each."""
     while True:
         try:
@@ -67,7 +69,7 @@ def quietly(steps: Generator[Step, None, Result] | Iterator[Step]) -> Generator[
     return relay(steps, WORKING)
 
 
-def finish(steps: Generator[Step, None, Result], watch: Callable[[Step], None] | None = None) -> Result:
+def finish(steps: Generator[Item, None, Result], watch: Callable[[Item], None] | None = None) -> Result:
     """Run to the end. `watch` sees every step, and can stop the work by raising."""
     while True:
         try:

@@ -1,0 +1,403 @@
+"""Widgets are drawn afresh each frame, and each leaves a `Control` that says where it is and what it does."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
+
+from sim.formats.text import MAX_NUMBER, number
+from sim.picture.canvas import CENTRE, RIGHT, Box, Point
+from sim.picture.theme import Colour, mix
+from sim.sums import plain
+from sim.ui.surface import SurfaceCanvas
+
+Key = TypeVar("Key")
+
+ROW = 30
+TEXT = 13
+
+
+class Press(NamedTuple):
+    at: Point
+    button: int
+    shift: bool
+
+
+Drag = Callable[[Point, bool], None]  # Gets the pointer as it moves, and True when the button is let go.
+
+
+@dataclass
+class Control:
+    box: Box
+    label: str
+    tip: str
+    press: Callable[[Press], Drag | None] | None = None
+    wheel: Callable[[Point, float], None] | None = None
+    choices: Sequence[str] = ()  # the labels of the menu that it opens
+    visible: Box = Box(0, 0, 0, 0)  # the part that no scrolling hides
+
+
+class Item(NamedTuple):
+    label: str
+    act: Callable[[], object]
+    tip: str = ""
+    marked: bool = False
+
+
+class Typing(NamedTuple):
+    label: str
+    box: Box
+    text: str
+    commit: Callable[[str], object]
+    submit: Callable[[], object] | None = None  # what Enter does next
+
+
+class Track(NamedTuple):
+    """How a slider's length maps to numbers."""
+
+    low: float
+    high: float
+    step: float = 0.01  # 0 for three significant digits
+    power: float = 1.0  # above 1, numbers near 0 get more of the length
+    limits: tuple[float, float] | None = None  # for typed numbers, if those may go past the ends
+
+    def _bend(self, value: float, power: float) -> float:
+        return float(abs(value) ** power * (1 if value >= 0 else -1))
+
+    def share(self, value: float) -> float:
+        low, high, here = (self._bend(each, 1 / self.power) for each in (self.low, self.high, value))
+        return min(max((here - low) / ((high - low) or 1), 0), 1)
+
+    def value(self, share: float) -> float:
+        low, high = (self._bend(each, 1 / self.power) for each in (self.low, self.high))
+        value = self._bend(low + min(max(share, 0), 1) * (high - low), self.power)
+        return (
+            round(round(value / self.step) * self.step, 10)
+            if self.step
+            else float(f"{round(value / (self.high - self.low), 4) * (self.high - self.low):.3g}")
+        )
+
+
+ANY_NUMBER = (-MAX_NUMBER, MAX_NUMBER)
+
+
+class Column:
+    """Hands out boxes from the top down."""
+
+    def __init__(self, box: Box) -> None:
+        self.x, self.y, self.width = box.x, box.y, box.width
+
+    def take(self, height: float = ROW, gap: float = 6) -> Box:
+        self.y += height + gap
+        return Box(self.x, self.y - height - gap, self.width, height)
+
+
+class Ui:
+    def __init__(self, canvas: SurfaceCanvas) -> None:
+        self.canvas = canvas
+        self.page = self._clip = Box(0, 0, 1, 1)
+        self.controls: list[Control] = []
+        self.pointer: Point = (-1, -1)
+        self.hovered: Control | None = None
+        self.menu: tuple[Box, Sequence[Item]] | None = None
+        self.typing: Typing | None = None
+        self.default: Callable[[], object] | None = None  # what Enter does
+        self.scrolls: dict[str, float] = {}
+        self.kept: dict[str, Any] = {}  # what a panel has drawn and wants to use again
+
+    def begin(self, page: Box) -> None:
+        self.page = self._clip = page
+        self.hovered, self.controls, self.default = self.at(self.pointer), [], None
+
+    def at(self, point: Point, needs: str = "press") -> Control | None:
+        return next(
+            (each for each in reversed(self.controls) if getattr(each, needs) and each.visible.holds(point)),
+            None,
+        )
+
+    def add(self, control: Control) -> bool:
+        """Returns whether the pointer is on it."""
+        control.visible = control.box.within(self._clip)
+        self.controls.append(control)
+        return self.hovered is not None and self.hovered.box == control.box
+
+    def clickable(
+        self, box: Box, label: str, tip: str, act: Callable[[], object] | None, choices: Sequence[str] = ()
+    ) -> bool:
+        def press(press: Press) -> None:
+            if act and press.button == 1:
+                act()
+
+        return self.add(Control(box, label, tip, press, choices=choices)) and act is not None
+
+    def cover(self, act: Callable[[], object] | None = None) -> None:
+        """Whatever was drawn before can no longer be reached."""
+        self.controls = [Control(self.page, "", "", wheel=lambda *_: None, visible=self.page)]
+        self.clickable(self.page, "", "", act)
+
+    def label(
+        self,
+        box: Box,
+        text: str,
+        colour: Colour | None = None,
+        size: float = TEXT,
+        align: float = 0.0,
+        bold: bool = False,
+    ) -> None:
+        canvas = self.canvas
+        canvas.text(
+            canvas.shortened(text, box.width, size, bold),
+            box.at(align, 0.5),
+            size,
+            colour or canvas.theme.text,
+            align,
+            bold,
+        )
+
+    def heading(self, column: Column, text: str, first: bool = False) -> None:
+        column.y += 0 if first else 8
+        self.label(column.take(16, 5), text.upper(), self.canvas.theme.faint, 11, bold=True)
+
+    def paragraph(self, column: Column, text: str, colour: Colour | None = None, size: float = TEXT) -> None:
+        for line in self.canvas.wrapped(text, column.width, size):
+            self.label(
+                column.take(1.4 * size * self.canvas.text_scale, 0),
+                line,
+                colour or self.canvas.theme.faint,
+                size,
+            )
+        column.y += 6
+
+    def fact(self, column: Column, name: str, value: str) -> None:
+        box = column.take(22, 1)
+        self.label(box, value, align=RIGHT, bold=True)
+        self.label(box.cut_left(-self.canvas.measure(value, TEXT, True) - 8)[1], name)
+
+    def button(
+        self,
+        box: Box,
+        label: str,
+        tip: str,
+        act: Callable[[], object] | None,
+        on: bool = False,
+        size: float = TEXT,
+    ) -> None:
+        """With no action, it is greyed out."""
+        theme, hot = self.canvas.theme, self.clickable(box, label, tip, act)
+        self.canvas.rect(box, theme.accent if on else theme.hover if hot else theme.control, 7)
+        while size > 10 and self.canvas.measure(label, size) > box.width - 6:
+            size -= 0.5
+        self.label(
+            box.inset(2, 0),
+            label,
+            theme.on_accent if on else theme.text if act else mix(theme.control, theme.faint, 0.55),
+            size,
+            CENTRE,
+        )
+
+    def checkbox(self, box: Box, label: str, tip: str, holder: object, name: str) -> None:
+        """For the attribute of this name."""
+        canvas, on = self.canvas, getattr(holder, name)
+        hot = self.clickable(box, label, tip, lambda: setattr(holder, name, not getattr(holder, name)))
+        mark = Box(box.x, box.centre[1] - 8, 16, 16)
+        canvas.rect(
+            mark, canvas.theme.accent if on else canvas.theme.hover if hot else canvas.theme.control, 4
+        )
+        if on:
+            canvas.lines(
+                [mark.at(0.22, 0.5), mark.at(0.42, 0.7), mark.at(0.76, 0.26)], canvas.theme.on_accent, 2
+            )
+        self.label(box.cut_left(23)[1], label)
+
+    def menu_button(self, box: Box, label: str, tip: str, shown: str, items: Sequence[Item]) -> None:
+        def open_menu() -> None:
+            place = next((index for index, item in enumerate(items) if item.marked), 0)
+            self.menu, self.scrolls["menu"] = (box, items), max(0, place - 14) * 26
+
+        theme, hot = (
+            self.canvas.theme,
+            self.clickable(box, label, tip, open_menu, [item.label for item in items]),
+        )
+        self.canvas.rect(box, theme.hover if hot else theme.control, 7)
+        self.label(box.inset(9, 0).cut_left(-10)[1], shown)
+        self.canvas.arrow((box.right - 12, box.centre[1]), 2, 6, theme.faint)
+
+    def dropdown(
+        self,
+        box: Box,
+        label: str,
+        tip: str,
+        titles: Mapping[Key, str],
+        current: Key,
+        choose: Callable[[Key], object],
+    ) -> None:
+        items = [Item(title, partial(choose, key), tip, key == current) for key, title in titles.items()]
+        self.menu_button(box, label, tip, titles.get(current, ""), items)
+
+    def field(
+        self,
+        box: Box,
+        label: str,
+        tip: str,
+        text: str,
+        commit: Callable[[str], object],
+        submit: Callable[[], object] | None = None,
+        hint: str = "",
+        focus: bool = False,
+    ) -> None:
+        theme, typing = self.canvas.theme, Typing(label, box, text, commit, submit)
+        hot = self.clickable(box, label, tip, partial(setattr, self, "typing", typing))
+        self.typing = typing if focus else self.typing
+        self.canvas.rect(box, theme.card, 6)
+        self.canvas.rect(box, theme.accent if hot else theme.line, 6, 1)
+        self.label(box.inset(8, 0), text or hint, None if text else theme.faint)
+
+    def slider(
+        self,
+        column: Column,
+        label: str,
+        tip: str,
+        value: float,
+        track: Track,
+        change: Callable[[float, object], object],
+        marks: Sequence[float] = (),
+        shown: str = "",
+    ) -> None:
+        """`change` also gets a token that stays the same throughout one drag."""
+        top, theme = column.take(20, 0), self.canvas.theme
+        entry, low, high = top.cut_left(-74)[0], *(track.limits or (track.low, track.high))
+
+        def typed(text: str) -> None:
+            entered = number(text, label.lower(), low, high)
+            change(round(entered) if track.step >= 1 else entered, None)
+
+        text = f"{value:.10g}"
+        if self.clickable(
+            entry,
+            label,
+            f"{tip} Click the number to type one.",
+            lambda: setattr(self, "typing", Typing(label, entry.inset(0, -3), text, typed)),
+        ):
+            self.canvas.rect(entry, theme.control, 5)
+        self.label(top.cut_left(-50)[1], shown or label)
+        two_places = track.step < 1 and round(value, 2) == value and abs(value) < 100
+        self.label(
+            entry.inset(3, 0),
+            f"{value:.2f}".replace("-", "−") if two_places else plain(value),
+            align=RIGHT,
+            bold=True,
+        )
+        self.track(column.take(18, 4), f"{label} slider", tip, value, track, change, marks)
+
+    def track(
+        self,
+        box: Box,
+        label: str,
+        tip: str,
+        value: float,
+        track: Track,
+        change: Callable[[float, object], object],
+        marks: Sequence[float] = (),
+    ) -> None:
+        canvas, rail = self.canvas, box.inset(7, box.height / 2 - 2)
+
+        def press(press: Press) -> Drag:
+            gesture, last = object(), value
+
+            def drag(point: Point, _: bool) -> None:
+                nonlocal last
+                if (new := track.value((point[0] - rail.x) / rail.width)) != last:
+                    last = new
+                    change(new, gesture)
+
+            drag(press.at, False)
+            return drag
+
+        hot, share = self.add(Control(box, label, tip, press)), track.share(value)
+        canvas.rect(rail, canvas.theme.hover, 2)
+        canvas.rect(rail._replace(width=share * rail.width), canvas.theme.accent, 2)
+        for mark in marks:
+            canvas.rect(Box(rail.at(track.share(mark), 0)[0], rail.y - 4, 1, 12), canvas.theme.warning)
+        canvas.disc(rail.at(share, 0.5), 7 + hot, canvas.theme.text)
+
+    @contextmanager
+    def clipped(self, box: Box) -> Iterator[None]:
+        before, self._clip = self._clip, box.within(self._clip)
+        try:
+            with self.canvas.clipped(box):
+                yield
+        finally:
+            self._clip = before
+
+    def shows(self, box: Box) -> bool:
+        return box.within(self._clip).height > 0
+
+    @contextmanager
+    def scrolling(self, name: str, box: Box, margin: float = 14) -> Iterator[Column]:
+        offset, first = self.scrolls.get(name, 0.0), len(self.controls)
+        column = Column(box.inset(margin)._replace(y=box.y + margin - offset))
+        with self.clipped(box):
+            yield column
+        height = column.y + offset + margin - 6 - box.y
+        most = max(height - box.height, 0)
+
+        def scroll_to(place: float) -> None:
+            self.scrolls[name] = min(max(place, 0), most)
+
+        scroll_to(offset)
+        self.controls.insert(
+            first,
+            Control(box, "", "", wheel=lambda _, by: scroll_to(self.scrolls[name] - 48 * by), visible=box),
+        )
+        if most:
+            bar = Box(box.right - 9, box.y, 9, box.height)
+
+            def drag(point: Point, _: bool) -> None:
+                scroll_to((point[1] - box.y) / box.height * height - box.height / 2)
+
+            self.add(Control(bar, "Scroll bar", "Drag, or turn the wheel, to see the rest.", lambda _: drag))
+            self.canvas.rect(
+                Box(bar.x + 3, box.y + offset / height * box.height, 4, box.height**2 / height).inset(0, 3),
+                self.canvas.theme.line,
+                2,
+            )
+
+    def draw_menu(self) -> None:
+        if not self.menu:
+            return
+        (anchor, items), canvas = self.menu, self.canvas
+
+        def choose(item: Item | None) -> None:
+            self.menu = None
+            if item:
+                item.act()
+
+        width = max(anchor.width, min(max(canvas.measure(item.label, TEXT) for item in items) + 34, 420))
+        below, above = self.page.bottom - anchor.bottom - 12, anchor.y - 12
+        height = min(26 * len(items) + 4, max(below, above))
+        box = Box(
+            min(anchor.x, self.page.right - width - 6),
+            anchor.bottom + 4 if height <= below else anchor.y - 4 - height,
+            width,
+            height,
+        )
+        self.cover(lambda: choose(None))
+        canvas.rect(box.inset(-1), canvas.theme.line, 8)
+        canvas.rect(box, canvas.theme.panel, 7)
+        with self.scrolling("menu", box, 4) as column:
+            for item in items:
+                row = column.take(26, 0)
+                if self.clickable(row, item.label, item.tip, partial(choose, item)) or item.marked:
+                    canvas.rect(row, canvas.theme.accent if item.marked else canvas.theme.hover, 5)
+                self.label(row.inset(8, 0), item.label, canvas.theme.on_accent if item.marked else None)
+
+    def draw_tip(self, control: Control) -> None:
+        canvas = self.canvas
+        lines, step = canvas.wrapped(control.tip, 280, 12), 17 * canvas.text_scale
+        width, height = max(canvas.measure(line, 12) for line in lines) + 20, step * len(lines) + 14
+        x, y = min(self.pointer[0] + 10, self.page.right - width - 6), control.visible.bottom + 6
+        box = Box(x, y if y + height < self.page.bottom else control.visible.y - height - 6, width, height)
+        canvas.rect(box, canvas.theme.text, 6)
+        for index, line in enumerate(lines):
+            canvas.text(line, (box.x + 10, box.y + 7 + step * (index + 0.5)), 12, canvas.theme.page)
