@@ -1,5 +1,5 @@
 name: Treasure
-about: A reward is paid on entering a cell, so exits are worth 0. Next to the pit, the robot never risks a slip into it.
+about: A reward is paid on entering a cell, so exits are worth 0. The robot keeps a cell between itself and the pit.
 discount: 0.9
 rewards_on: enter
 slip: 0.2

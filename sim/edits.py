@@ -29,10 +29,7 @@ def with_tile(level: Level, tile: Tile, wish: str = "") -> tuple[Level, int]:
 def own_tile(level: Level, symbol: str) -> Tile:
     """A built-in tile as this level has it, unless the level has given it another job."""
     own, usual = level.tiles[symbol], BUILT_IN[symbol]
-    same = all(
-        getattr(own, job) == getattr(usual, job)
-        for job in ("wall", "terminal", "start", "restart", "teleport")
-    )
+    same = all(getattr(own, job) == getattr(usual, job) for job in ("wall", "terminal", "start", "restart", "teleport"))
     return own if same else usual
 
 
@@ -50,13 +47,9 @@ def paint(level: Level, cells: Iterable[Cell] | tuple[slice, slice], tile: Tile,
 def relocate(level: Level, start: Cell | None = None, goal: Cell | None = None) -> Level:
     """Move the start, the goal, or both. The goal is the exit that pays the most, if any is not a pit."""
     exits = [
-        symbol
-        for symbol, tile in level.used.items()
-        if tile.terminal and symbol != "P" and not level.is_failure(tile)
+        symbol for symbol, tile in level.used.items() if tile.terminal and symbol != "P" and not level.is_failure(tile)
     ]
-    symbol = (
-        "G" if "G" in exits else max(exits, key=lambda each: level.reward_of(level.tiles[each]), default=None)
-    )
+    symbol = "G" if "G" in exits else max(exits, key=lambda each: level.reward_of(level.tiles[each]), default=None)
     goal_tile = level.tiles[symbol] if symbol else own_tile(level, "G")
     level, floor = with_tile(level, own_tile(level, "."))
     cells = level.cells.copy()
@@ -73,9 +66,7 @@ def relocate(level: Level, start: Cell | None = None, goal: Cell | None = None) 
                     f"{what} {cell[0]},{cell[1]} is on {'a wall' if there.wall else 'an exit or a restart tile'}; the row comes first"
                 )
             if there.start and np.count_nonzero(level.where("start")) == 1 and not start:
-                raise InputError(
-                    f"{what} {cell[0]},{cell[1]} is on the only start cell; move that too, with --start"
-                )
+                raise InputError(f"{what} {cell[0]},{cell[1]} is on the only start cell; move that too, with --start")
             level, cells[cell] = with_tile(
                 level, replace(there, start=True) if tile.start and there != own_tile(level, ".") else tile
             )

@@ -11,7 +11,7 @@ from sim.problem import STEP_LIMIT, Grid, Problem
 from sim.rules import STAY, moves
 from sim.sensors import Reading, Sensing, find_name
 from sim.sums import plain
-from solvers.arrays import Floats, Words, ints
+from solvers.arrays import Floats, Words, floats, ints
 from solvers.playout import AGENT, MOVES, READINGS, episode_stream
 from solvers.pomdp.bayes_filter import Update, predict, update
 from solvers.sampling import throw
@@ -31,9 +31,7 @@ class Move(NamedTuple):
 def move_of(problem: Problem, state: int, action: int, entry: int) -> Move:
     """Before anything is sensed."""
     way = int(problem.dynamics.way[entry]) if isinstance(problem, Grid) else None
-    return Move(
-        state, action, way, state + int(problem.model.offset[entry]), float(problem.model.payoff[entry]), None
-    )
+    return Move(state, action, way, state + int(problem.model.offset[entry]), float(problem.model.payoff[entry]), None)
 
 
 def describe(problem: Problem, move: Move) -> dict[str, object]:
@@ -63,11 +61,7 @@ def narrate(problem: Problem, move: Move) -> str:
     step, landing = path.step[0, move.way], path.landing[0, move.way]
     parts = [
         f"aimed {aim}",
-        f"went {aim}"
-        if move.way == move.aim
-        else "stalled"
-        if move.way == STAY
-        else f"slipped {WAYS[move.way]}",
+        f"went {aim}" if move.way == move.aim else "stalled" if move.way == STAY else f"slipped {WAYS[move.way]}",
     ]
     parts += (
         ["bumped"] * bool(path.bumped[0, move.way])
@@ -183,4 +177,4 @@ class Episode:
     def _afresh(self, action: int, reading: Reading) -> Floats:
         anywhere = self.problem.anywhere()
         weights = anywhere * self.problem.sensing.likelihood(action, reading, anywhere)[0]
-        return weights / weights.sum()
+        return floats(weights / weights.sum())

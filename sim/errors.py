@@ -26,7 +26,8 @@ def quoted(text: str) -> str:
 def unknown(what: str, word: str, known: Iterable[str]) -> str:
     """A cause that suggests the nearest known word, or else lists them."""
     known = list(known)
-    close = get_close_matches(word[:100].lower(), known[:1000], n=1)
+    by_lower = {name.lower(): name for name in known[:1000]}
+    close = [by_lower[match] for match in get_close_matches(word[:100].lower(), by_lower, n=1)]
     listed = ", ".join(known[:40]) + (", …" if len(known) > 40 else "")
     advice = f"Did you mean {close[0]!r}?" if close else f"Choose from: {listed}."
     return f"unknown {what} {quoted(word)}. {advice}"

@@ -1,6 +1,6 @@
 """Writing a problem, a scene or an episode to a file whose ending picks the format."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
@@ -14,19 +14,23 @@ from sim.formats.cassandra_writer import cassandra_text
 from sim.formats.level_writer import level_text
 from sim.formats.tables import scene_csv, scene_latex, trace_csv
 from sim.formats.text import write_whole
+from sim.picture.chart import Chart
 from sim.picture.figure import Figure
+from sim.picture.files import gif, png, svg
 from sim.picture.scene import Scene
 from sim.problem import Grid, Problem
-from sim.reports.report import strict_json
+from sim.reports.report import Progress, Report, silent, strict_json
 from sim.reports.solving import named
 from solvers.mdp.method import Method
 from solvers.mdp.partial import policy_for, textbook_steps
+from solvers.mdp.value_iteration import synchronous
 from solvers.sampling import stream_of
 
 MODEL_ENDINGS = (".yaml", ".yml", ".mdp", ".pomdp")
-TEXT_ENDINGS = (".svg", ".csv", ".tex", ".json")
-PIXEL_ENDINGS = (".png", ".gif")
+EXHIBIT_ENDINGS = (".png", ".svg", ".gif", ".csv", ".tex", ".json")
+PLOT_ENDINGS = (".png", ".svg")
 MOST_FRAMES = 240
+_STILLS: dict[str, Callable[[Figure, str], str | bytes]] = {".svg": svg, ".png": png}
 
 
 def ending_of(path: Path, known: Sequence[str]) -> str:
@@ -45,12 +49,19 @@ def convert(problem: Problem, path: Path) -> None:
     )
 
 
+def write_plot(report: Report, path: Path) -> None:
+    """Its charts, or else its board."""
+    charts = [block for block in report.blocks if isinstance(block, Chart)]
+    scene = next((block for block in report.blocks if isinstance(block, Scene) and not charts), None)
+    write_whole(path, _STILLS[ending_of(path, PLOT_ENDINGS)](Figure(report.title, scene, charts), "light"))
+
+
 @dataclass(frozen=True)
 class Exhibit:
     """All that an export can draw on."""
 
     scene: Scene
-    method: Method  # whose sweeps a GIF shows
+    method: Method = synchronous  # whose sweeps a GIF shows
     moves: Sequence[Move] | None = None  # an episode, to export in place of the scene
     policy: bool = False  # whether CSV holds the arrows and not the numbers
     sweeps: int | None = None
@@ -63,19 +74,21 @@ class Exhibit:
             caption="" if self.sweeps is None else f"after sweep {self.sweeps}",
         )
 
-    def text(self, ending: str) -> str:
+    def write(self, path: Path, progress: Progress = silent) -> None:
+        write_whole(path, self._content(ending_of(path, EXHIBIT_ENDINGS), progress))
+
+    def _content(self, ending: str, progress: Progress) -> str | bytes:
         scene, problem = self.scene, self.scene.problem
-        if ending == ".svg":
-            return self.figure().svg(self.theme)
+        if ending == ".gif":
+            return gif(self._frames(progress), self.theme)
+        if ending in _STILLS:
+            return _STILLS[ending](self.figure(), self.theme)
         if ending == ".tex":
             return scene_latex(scene)
         if ending == ".csv":
             return scene_csv(scene, self.policy) if self.moves is None else trace_csv(problem, self.moves)
         if self.moves is not None:
-            return (
-                strict_json({"name": problem.name, "moves": [describe(problem, move) for move in self.moves]})
-                + "\n"
-            )
+            return strict_json({"name": problem.name, "moves": [describe(problem, move) for move in self.moves]}) + "\n"
         assert scene.heat is not None
         policy = None if scene.policy is None else named(problem, scene.policy)
         return (
@@ -89,9 +102,10 @@ class Exhibit:
             + "\n"
         )
 
-    def frames(self) -> Iterator[tuple[Figure, int]]:
-        """Each with its milliseconds."""
-        return self._sweep_frames() if self.moves is None else self._episode_frames(self.moves)
+    def _frames(self, progress: Progress) -> Iterator[tuple[Figure, int]]:
+        for frame in self._sweep_frames() if self.moves is None else self._episode_frames(self.moves):
+            progress(None, f"Drawing {frame[0].caption}")
+            yield frame
 
     def _sweep_frames(self) -> Iterator[tuple[Figure, int]]:
         problem, model = self.scene.problem, self.scene.problem.model
@@ -124,11 +138,7 @@ class Exhibit:
     def _episode_frames(self, moves: Sequence[Move]) -> Iterator[tuple[Figure, int]]:
         scene, problem = self.scene, self.scene.problem
         episode, stride = Episode(problem, stream_of(), believes=scene.chances), -(-len(moves) // MOST_FRAMES)
-        glide = (
-            np.linspace(0, 1, 6)[1:]
-            if isinstance(problem, Grid) and len(moves) * 5 <= MOST_FRAMES
-            else np.ones(1)
-        )
+        glide = np.linspace(0, 1, 6)[1:] if isinstance(problem, Grid) and len(moves) * 5 <= MOST_FRAMES else np.ones(1)
 
         def figure(caption: str, origin: int, target: int, share: float) -> Figure:
             ends = (
@@ -145,7 +155,7 @@ class Exhibit:
                 problem.name,
                 shown,
                 caption=caption,
-                robot=ends and tuple(ends[0] + share * (ends[1] - ends[0])),
+                robot=tuple(ends[0] + share * (ends[1] - ends[0])) if ends else None,
             )
 
         start = moves[0].origin if moves else episode.state

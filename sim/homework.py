@@ -48,9 +48,7 @@ def expected(level: Level, sweeps: int | None, in_place: bool = False, exits_fir
     tied = tied_actions(model, values, 1e-8 * model.reward_scale()) | tied_actions(
         model, before, 1e-8 * model.reward_scale()
     )
-    return Expected(
-        values.reshape(level.shape), before, ints(tied @ (1 << np.arange(4))).reshape(level.shape)
-    )
+    return Expected(values.reshape(level.shape), before, ints(tied @ (1 << np.arange(4))).reshape(level.shape))
 
 
 def check(level: Level, answer: Answer, sweeps: int | None = None) -> Verdict:
@@ -84,7 +82,8 @@ def _wrong(level: Level, answer: Answer, right: Expected, exits: bool = True, un
     with np.errstate(invalid="ignore"):
         gap = np.abs(answer.values - right.values)
         close = (answer.values == right.values) | (gap <= units * 10.0**-decimals + 2e-6)
-    return ~close & (standable | (level.where("terminal") & given & exits))
+    off: Mask = ~close & (standable | (level.where("terminal") & given & exits))
+    return off
 
 
 def _causes(level: Level, answer: Answer, sweeps: int | None, right: Expected) -> Iterator[tuple[str, int]]:
@@ -123,7 +122,9 @@ def _causes(level: Level, answer: Answer, sweeps: int | None, right: Expected) -
             left(expected(level, sweeps, True, True)),
         )
     other = "enter" if level.rewards_on == "leave" else "leave"
-    timing = f"the other reward timing: rewards were paid on {other[:-1] + 'ing' if other == 'leave' else 'entering'} a cell"
+    timing = (
+        f"the other reward timing: rewards were paid on {other[:-1] + 'ing' if other == 'leave' else 'entering'} a cell"
+    )
     yield timing, left(expected(replace(level, rewards_on=other), sweeps), exits=False)
     if level.discount < 1:
         yield "no discount: γ was left out", left(expected(replace(level, discount=1.0), sweeps))
@@ -134,9 +135,7 @@ def _causes(level: Level, answer: Answer, sweeps: int | None, right: Expected) -
         if 0 < sum(level.slip) <= 1 / max(factor, 1):
             yield (
                 name,
-                left(
-                    expected(replace(level, slip=Slip(*(factor * chance for chance in level.slip))), sweeps)
-                ),
+                left(expected(replace(level, slip=Slip(*(factor * chance for chance in level.slip))), sweeps)),
             )
     if level.step_reward:
         yield "the step reward was left out", left(expected(replace(level, step_reward=0.0), sweeps))

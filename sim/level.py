@@ -134,9 +134,7 @@ class Level:
         if not tile.terminal or tile.failure is not None:
             return tile.terminal and bool(tile.failure)
         pays = self.reward_of(tile)
-        return pays <= 0 and any(
-            other.terminal and self.reward_of(other) > pays for other in self.used.values()
-        )
+        return pays <= 0 and any(other.terminal and self.reward_of(other) > pays for other in self.used.values())
 
     def rows(self) -> list[str]:
         letters = np.array(self.symbols, dtype="U1")[self.cells]
@@ -145,11 +143,7 @@ class Level:
 
     def settings(self) -> dict[str, Any]:
         """All that a level file holds, but for the map."""
-        return {
-            f.name: getattr(self, f.name)
-            for f in fields(self)
-            if f.name not in ("cells", "imported", "source")
-        }
+        return {f.name: getattr(self, f.name) for f in fields(self) if f.name not in ("cells", "imported", "source")}
 
     def same_as(self, other: "Level") -> bool:
         return self.settings() == other.settings() and self.rows() == other.rows()
@@ -182,6 +176,4 @@ class Level:
 
 def check_size(rows: int, columns: int) -> None:
     if rows * columns > MAX_CELLS:
-        raise InputError(
-            f"the map has {rows:,} × {columns:,} cells; the limit is {MAX_CELLS:,} (4096 × 4096)"
-        )
+        raise InputError(f"the map has {rows:,} × {columns:,} cells; the limit is {MAX_CELLS:,} (4096 × 4096)")

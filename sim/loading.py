@@ -47,9 +47,7 @@ def load(name: str, overrides: Overrides | None = None, needs_goal: bool = True)
 def path_of(name: str) -> Path:
     if path := locate(name):
         return path
-    raise InputError(
-        "there is no such file" if Path(name).suffix or "/" in name else unknown("level", name, shipped())
-    )
+    raise InputError("there is no such file" if Path(name).suffix or "/" in name else unknown("level", name, shipped()))
 
 
 def lacks_goal(problem: Problem) -> bool:
@@ -94,11 +92,7 @@ def adjust(problem: Problem, overrides: Overrides) -> Problem:
         for option in ("slip", "step_reward", "sensor_error", "start", "goal", "scen"):
             if getattr(overrides, option) is not None:
                 raise InputError(f"--{option.replace('_', '-')} applies only to a grid")
-        return (
-            replace(problem, given=problem.model._replace(start=problem.anywhere()))
-            if overrides.lost
-            else problem
-        )
+        return replace(problem, given=problem.model._replace(start=problem.anywhere())) if overrides.lost else problem
 
     assert isinstance(problem, Grid)
     level = replace(problem.level, max_steps=overrides.max_steps) if overrides.max_steps else problem.level
@@ -120,7 +114,5 @@ def with_sensor_error(level: Level, error: float) -> Level:
     sensor = level.sensor
     return replace(
         level,
-        sensor=sensor._replace(noise=max(error, 1e-3))
-        if sensor.kind == "range"
-        else sensor._replace(error=error),
+        sensor=sensor._replace(noise=max(error, 1e-3)) if sensor.kind == "range" else sensor._replace(error=error),
     )

@@ -138,9 +138,7 @@ class Grid(Problem):
 
     @cached_property
     def failures(self) -> Mask:
-        return np.take(
-            [self.level.is_failure(tile) for tile in self.level.tiles.values()], self.level.cells
-        ).ravel()
+        return np.take([self.level.is_failure(tile) for tile in self.level.tiles.values()], self.level.cells).ravel()
 
     def state_name(self, state: int) -> str:
         return "{},{}".format(*self.level.cell_of(state))

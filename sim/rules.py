@@ -1,6 +1,6 @@
 """The rules of movement and reward. This is the one place where a level becomes a model."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -136,7 +136,7 @@ def _group_alike(level: Level) -> tuple[Ints, Ints]:
     whole = np.int32 if span + 2 * level.cells.size < 2**31 else np.int64
     around = np.pad(np.array([names[look] for look in looks], whole).take(level.cells), 1)
     rows, columns = level.shape
-    key = np.zeros(level.shape, whole)
+    key: Any = np.zeros(level.shape, whole)
     for down, across in STEPS:
         key += around[1 + down : 1 + down + rows, 1 + across : 1 + across + columns]
         key *= len(names) if (down, across) != STEPS[-1] else len(tiles)
@@ -174,9 +174,7 @@ def _group_far_moves(level: Level, states: Ints, restart: Mask) -> Ints:
         reach = (move.landing - part[:, None]).astype(np.int64)
         # A restart leads to fixed cells, which lie at other offsets from every state.
         alone = np.where(restart[move.landing].any(axis=1), part, -1)
-        facts = np.column_stack(
-            ((reach * count + tile_of[move.landing]) * 2 + move.bumped, tile_of[part], alone)
-        )
+        facts = np.column_stack(((reach * count + tile_of[move.landing]) * 2 + move.bumped, tile_of[part], alone))
         fresh = np.append(True, (facts[1:] != facts[:-1]).any(axis=1))
         numbers = [groups.setdefault(fact.tobytes(), len(groups)) for fact in facts[fresh]]
         group[begin : begin + len(part)] = ints(numbers)[np.cumsum(fresh) - 1]

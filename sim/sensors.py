@@ -46,11 +46,7 @@ class Sensing:
 
     def text(self, reading: Reading) -> str:
         name = self.names[reading.symbol]
-        return (
-            name.replace("range", ",".join(f"{value:.2f}" for value in reading.measured), 1)
-            if self.beams
-            else name
-        )
+        return name.replace("range", ",".join(f"{value:.2f}" for value in reading.measured), 1) if self.beams else name
 
     def parse(self, text: str) -> Reading:
         measured: tuple[float, ...] = ()
@@ -59,9 +55,7 @@ class Sensing:
             if not plus or f"range+{signal.lower()}" not in self.names:
                 numbers, plus, signal = text, "", ""
             if numbers.count(",") != self.beams - 1:
-                raise InputError(
-                    f"a range reading is four numbers, such as 0.1,2.3,0.9,0, not {quoted(text)}"
-                )
+                raise InputError(f"a range reading is four numbers, such as 0.1,2.3,0.9,0, not {quoted(text)}")
             measured, text = (
                 tuple(number(part, "a range") for part in numbers.split(",")),
                 f"range{plus}{signal}",
@@ -77,14 +71,11 @@ class Sensing:
         # Beyond this a range is almost never heard as near.
         distances = np.arange(min(int(_FAR + 3 * self.ranges.noise), 6) + 1)
         below = [
-            [0, *(0.5 + 0.5 * erf((edge - d) / self.ranges.noise / sqrt(2)) for edge in edges), 1]
-            for d in distances
+            [0, *(0.5 + 0.5 * erf((edge - d) / self.ranges.noise / sqrt(2)) for edge in edges), 1] for d in distances
         ]
         heard, clipped = np.diff(below), np.minimum(self.ranges.distance, distances[-1]).astype(np.int64)
         shape = (len(self.senses.table), *[len(distances)] * self.beams)
-        keys, kind = np.unique(
-            np.ravel_multi_index((self.senses.kind[0], *clipped.T), shape), return_inverse=True
-        )
+        keys, kind = np.unique(np.ravel_multi_index((self.senses.kind[0], *clipped.T), shape), return_inverse=True)
         base, *beams = np.unravel_index(keys, shape)
         table = self.senses.table[base]
         for beam in beams:

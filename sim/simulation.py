@@ -18,6 +18,7 @@ from solvers.sampling import stream_of
 from solvers.search.tree import Plan
 
 _WORTH_SHARING = 3.0  # Seconds of work left. Starting the processes takes about one.
+_TRIAL_SECONDS = 0.3  # Episodes run here first, which times them and compiles their kernels once.
 _BATCH_SECONDS = 0.5
 
 
@@ -88,9 +89,7 @@ def _run(agent: Agent, key: Words, numbers: range, watch: Callable[[], None] | N
     return _Batch(returns, ints(last), ints(moves), int(simulations.sum()), float(thinking.sum()))
 
 
-def _batches(
-    agent: Agent, key: Words, episodes: int, jobs: int, watch: Callable[[], None] | None
-) -> Iterator[_Batch]:
+def _batches(agent: Agent, key: Words, episodes: int, jobs: int, watch: Callable[[], None] | None) -> Iterator[_Batch]:
     done, size = 0, 1
     with stopwatch() as clock:
         while done < episodes:
@@ -99,7 +98,7 @@ def _batches(
             each = max(clock(), 1e-6) / done
             size = max(1, min(int(0.1 / each), 4 * done))
             shareable = jobs > 1 and agent.portable and agent.table is None and episodes - done > 1
-            if shareable and clock() > 0.3 and each * (episodes - done) > _WORTH_SHARING:
+            if shareable and clock() > _TRIAL_SECONDS and each * (episodes - done) > _WORTH_SHARING:
                 break
     if done < episodes:
         from joblib import Parallel, delayed
@@ -122,13 +121,15 @@ def simulate(
 ) -> Results:
     """`watch` gets the number of episodes done, and can stop the work by raising."""
     batches, done = [], 0
-    for batch in _batches(
-        agent, stream_of(seed), episodes, jobs or CORES, (lambda: watch(done)) if watch else None
-    ):
-        batches.append(batch)
-        done += len(batch.returns)
+
+    def tell() -> None:
         if watch:
             watch(done)
+
+    for batch in _batches(agent, stream_of(seed), episodes, jobs or CORES, tell):
+        batches.append(batch)
+        done += len(batch.returns)
+        tell()
     returns, last, moves = (np.concatenate([batch[column] for batch in batches]) for column in range(3))
     simulations, thinking = (
         sum(batch.simulations for batch in batches),
@@ -138,6 +139,4 @@ def simulate(
     for state, count in zip(*np.unique(last, return_counts=True), strict=True):
         endings[agent.problem.ending_name(state) if agent.problem.final[state] else STEP_LIMIT] += int(count)
     rate = simulations / thinking if simulations else None
-    return Results(
-        returns, last, moves, dict(endings.most_common()), thinking / max(int(moves.sum()), 1), rate
-    )
+    return Results(returns, last, moves, dict(endings.most_common()), thinking / max(int(moves.sum()), 1), rate)

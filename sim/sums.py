@@ -21,10 +21,7 @@ class Sum(NamedTuple):
     best: bool
 
     def products(self, decimals: int, most: int = 5) -> str:
-        shown = [
-            f"{plain(chance)} × {signed(value, decimals, bracket=True)}"
-            for chance, _, value in self.terms[:most]
-        ]
+        shown = [f"{plain(chance)} × {signed(value, decimals, bracket=True)}" for chance, _, value in self.terms[:most]]
         return " + ".join(shown) + (f" + {len(self.terms) - most} more" if len(self.terms) > most else "")
 
 
@@ -42,9 +39,7 @@ def plain(value: float, digits: int = 4) -> str:
     """As short as it can be."""
     if not np.isfinite(value):
         return signed(value)
-    return (f"{value:.0f}" if 10**digits <= abs(value) < 1e9 else f"{value + 0.0:.{digits}g}").replace(
-        "-", "−"
-    )
+    return (f"{value:.0f}" if 10**digits <= abs(value) < 1e9 else f"{value + 0.0:.{digits}g}").replace("-", "−")
 
 
 def percent(chance: float) -> str:
@@ -111,7 +106,5 @@ def infinity_notes(problem: Problem, values: Floats, following: bool = False) ->
                 if len(states) == 1
                 else f"{len(states):,} {noun}s, such as {example}, are"
             )
-            notes.append(
-                f"{which} worth {signed(infinity)}: {reason}. A discount below 1 makes every value finite."
-            )
+            notes.append(f"{which} worth {signed(infinity)}: {reason}. A discount below 1 makes every value finite.")
     return notes

@@ -30,9 +30,7 @@ def links_of(model: Model) -> Links:
     lengths = model.row_lengths().sum(axis=1)
     moving = model.offset != 0
     rule = np.repeat(np.arange(len(lengths)), lengths)[moving]
-    keys, link = np.unique(
-        (rule << 32) + (model.offset[moving].astype(np.int64) + 2**31), return_inverse=True
-    )
+    keys, link = np.unique((rule << 32) + (model.offset[moving].astype(np.int64) + 2**31), return_inverse=True)
     of_entry = np.full(len(moving), -1, np.int32)
     of_entry[moving] = link
     count = np.bincount(keys >> 32, minlength=len(lengths))
@@ -76,9 +74,7 @@ class Graph:
         """
         distance = np.full(self.model.states, UNREACHED, np.int32)
         edges = ints([0, len(sources)] if tiers is None else [*tiers, len(sources)])
-        _search(
-            self.model, self.predecessors, allowed, ints(sources), edges, distance, np.empty_like(distance)
-        )
+        _search(self.model, self.predecessors, allowed, ints(sources), edges, distance, np.empty_like(distance))
         return distance
 
     def farthest(self) -> int:
@@ -96,7 +92,7 @@ class Graph:
         """Disallow each action that can lead to a bad state. A state that loses its last turns bad. In place."""
         allowed[bad] = False
         stack = np.empty(len(bad), np.int32)
-        count = np.count_nonzero(bad)
+        count = int(np.count_nonzero(bad))
         stack[:count] = np.flatnonzero(bad)
         _shun(self.model, self.predecessors, allowed, bad, stack, count)
 
@@ -133,9 +129,7 @@ class Graph:
             outside = ~row_any(inside)
             used = np.zeros(len(predecessors.state))
             _mark_used(model, predecessors, inside, used)
-            edges = csr_array(
-                (used, predecessors.state.copy(), predecessors.first.copy()), (model.states,) * 2
-            )
+            edges = csr_array((used, predecessors.state.copy(), predecessors.first.copy()), (model.states,) * 2)
             edges.eliminate_zeros()
             component = ints(np.where(outside, -1, connected_components(edges, connection="strong")[1]))
             if not _cut_leaving(model, component, inside):
@@ -225,9 +219,7 @@ def _closest(model: Model, allowed: Mask, distance: Ints, policy: Ints, begin: i
 
 
 @kernel
-def _shun(
-    model: Model, predecessors: Predecessors, allowed: Mask, bad: Mask, stack: Ints, count: int
-) -> None:
+def _shun(model: Model, predecessors: Predecessors, allowed: Mask, bad: Mask, stack: Ints, count: int) -> None:
     while count:
         count -= 1
         target = stack[count]

@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.core import event
 from numba.core.compiler_lock import global_compiler_lock
 from platformdirs import user_cache_path
@@ -47,6 +48,11 @@ def kernel(function: Function) -> Function:
 def inline(function: Function) -> Function:
     """A piece of a kernel, merged into each kernel that calls it."""
     return cast(Function, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))
+
+
+# Inside a kernel, makes any whole number a plain 64-bit one. A literal or a narrower type would have the kernel
+# that it is passed to compiled once more.
+widened = cast(Callable[[Any], int], np.int64)
 
 
 class _Compiling(event.Listener):  # type: ignore[misc]

@@ -144,14 +144,10 @@ class Model(NamedTuple):
 def expected_rewards(row: Ints, chance: Floats, payoff: Floats, rows: int) -> Floats:
     """Payoffs that cancel give exactly 0: at discount 1 the sign of a loop's reward decides its value."""
     expected = np.bincount(row, chance * payoff, rows)
-    return np.where(
-        np.abs(expected) <= 1e-15 * np.bincount(row, chance * np.abs(payoff), rows), 0.0, expected
-    )
+    return np.where(np.abs(expected) <= 1e-15 * np.bincount(row, chance * np.abs(payoff), rows), 0.0, expected)
 
 
-def from_outcomes(
-    outcomes: Outcomes, end_reward: Floats, start: Floats, discount: float, width: int = 1
-) -> Model:
+def from_outcomes(outcomes: Outcomes, end_reward: Floats, start: Floats, discount: float, width: int = 1) -> Model:
     """`end_reward`, [state, action], is what a row with no outcomes pays. Only final states share a rule."""
     states, actions = end_reward.shape
     kept = np.flatnonzero(outcomes.chance)

@@ -33,9 +33,7 @@ def episode_stream(key: Words, episode: int, purpose: int) -> Words:
     return stream
 
 
-def play(
-    model: Model, moves: Dice, starts: Urn, policy: Ints, key: Words, episodes: range, limit: int
-) -> Played:
+def play(model: Model, moves: Dice, starts: Urn, policy: Ints, key: Words, episodes: range, limit: int) -> Played:
     """`policy` gives each state's action, or is `AT_RANDOM`."""
     played = Played(np.zeros(len(episodes)), *np.zeros((2, len(episodes)), np.int32))
     _play(model, moves, starts, policy, key, episodes.start, limit, played, key.copy(), key.copy())

@@ -69,7 +69,7 @@ def load_class(spec: str) -> type[Agent]:
     return adapt(getattr(module, name), file)
 
 
-def adapt(theirs: Any, file: str | None = None) -> type[Agent]:
+def adapt(theirs: Any, file: str = "") -> type[Agent]:
     file = file or str(getattr(getattr(theirs.act, "__code__", None), "co_filename", theirs.__name__))
 
     class Own(Agent):

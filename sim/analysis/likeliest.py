@@ -52,9 +52,7 @@ def likeliest_failure(
     at_random = agent.table is not None and not len(agent.table)
     heap: list[tuple[float, int, _Node]] = []
     for state in problem.starts.states.tolist():
-        heappush(
-            heap, (0.0, next(order), _Node(-log(problem.model.start[state]), state, problem.model.start))
-        )
+        heappush(heap, (0.0, next(order), _Node(-log(problem.model.start[state]), state, problem.model.start)))
     if at_random and best:
         best = best._replace(log_chance=best.log_chance - len(best.moves) * log(len(problem.actions)))
     cheapest: dict[object, float] = {}
@@ -78,16 +76,10 @@ def likeliest_failure(
         chosen = (
             actions
             if at_random
-            else [
-                action_of(
-                    agent.decide(Situation(node.state, belief, move, node.depth, stream_of(node.depth)))
-                )
-            ]
+            else [action_of(agent.decide(Situation(node.state, belief, move, node.depth, stream_of(node.depth))))]
         )
         branches = [
-            (cost + log(len(chosen)), move)
-            for action in chosen
-            for cost, move in _branches(agent, node.state, action)
+            (cost + log(len(chosen)), move) for action in chosen for cost, move in _branches(agent, node.state, action)
         ]
         usual = 0.0 if agent.sees else 0.9 * min(cost for cost, _ in branches)
         for cost, move in branches:
@@ -114,8 +106,6 @@ def _branches(agent: Agent, state: int, action: int) -> Iterator[tuple[float, Mo
             continue
         sensing = problem.sensing
         measured = tuple(sensing.ranges.distance[move.target].tolist()) if sensing.beams else ()
-        for symbol, chance in enumerate(
-            sensing.senses.table[sensing.senses.kind_at(action, move.target)].tolist()
-        ):
+        for symbol, chance in enumerate(sensing.senses.table[sensing.senses.kind_at(action, move.target)].tolist()):
             if chance:
                 yield cost - log(chance), move._replace(reading=Reading(symbol, measured))

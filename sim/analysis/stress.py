@@ -71,9 +71,9 @@ class _Proposal:
             return self.fitted[draw]
         true, danger = self.truth(draw)
         tilted = true * danger if danger is not None and danger.any() else true
-        chances: Floats = (1 - self.harshness) * tilted / tilted.sum() + self.harshness * (
-            true > 0
-        ) / np.count_nonzero(true)
+        chances: Floats = (1 - self.harshness) * tilted / tilted.sum() + self.harshness * (true > 0) / np.count_nonzero(
+            true
+        )
         return chances
 
     def pick(self, draw: Draw, random: Random) -> tuple[int, float, float]:
@@ -170,9 +170,7 @@ def stress(
     found_weights = np.exp([episode.log_weight for episode in failures_in(len(weights))])
     weights[: len(found_weights)] = found_weights
     known = Failure(best.log_chance, tuple(best.moves)) if best else None
-    likeliest = likeliest_failure(
-        agent, known, min(episodes, EPISODES), (lambda: watch(done)) if watch else None
-    )
+    likeliest = likeliest_failure(agent, known, min(episodes, EPISODES), (lambda: watch(done)) if watch else None)
     return Stress(
         float(weights.mean()),
         standard_error(weights),

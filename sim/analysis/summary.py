@@ -31,13 +31,11 @@ def endings(problem: Problem, flow: Flow) -> dict[str, float]:
         level = problem.level
         by_tile = np.bincount(level.cells.ravel(), flow.visits, len(level.tiles))
         chances = {
-            symbol: float(by_tile[level.symbols.index(symbol)])
-            for symbol, tile in level.used.items()
-            if tile.terminal
+            symbol: float(by_tile[level.symbols.index(symbol)]) for symbol, tile in level.used.items() if tile.terminal
         }
     else:
         chances = {
-            problem.ending_name(state): float(flow.visits[state]) for state in np.flatnonzero(problem.final)
+            problem.ending_name(state): float(flow.visits[state]) for state in np.flatnonzero(problem.final).tolist()
         }
     return {name: min(chance, 1.0) for name, chance in chances.items()} | {NEVER: min(flow.never, 1.0)}
 
@@ -70,18 +68,19 @@ def sensor_curve(
     kind = grid.level.sensor.kind
     if kind == "none":
         raise InputError("this level's robot has no sensor whose error could vary", grid.name)
-    errors = (
-        (0.1, 0.25, 0.5, 1.0, 1.5, 2.0, 3.0)
-        if kind == "range"
-        else (0.0, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5)
-    )
+    errors = (0.1, 0.25, 0.5, 1.0, 1.5, 2.0, 3.0) if kind == "range" else (0.0, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5)
     points: list[CurvePoint] = []
+
+    def tell(*_: float) -> None:
+        if watch:
+            watch(len(points) / len(errors))
+
     for error in errors:
         problem = replace(grid, level=with_sensor_error(grid.level, error))
         bounds = solve_hidden(
             problem.pomdp,
             seconds=seconds,
-            watch=lambda *_: watch(len(points) / len(errors)) if watch else None,
+            watch=tell,
         )
         upper = honest_upper(problem, bounds.upper)
         # A worse sensor is a better one with noise added, so it can do no better.

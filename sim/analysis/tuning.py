@@ -65,9 +65,7 @@ class Knob(NamedTuple):
 
     def at(self, share: float) -> float:
         value = (
-            self.low * (self.high / self.low) ** share
-            if self.by_ratios
-            else self.low + share * (self.high - self.low)
+            self.low * (self.high / self.low) ** share if self.by_ratios else self.low + share * (self.high - self.low)
         )
         return round(value) if self.name in _WHOLE else float(value)
 
@@ -92,9 +90,7 @@ def tune(
     """Without end. Every trial meets the same luck. The process models the objective, negated if minimising."""
 
     def score(point: Floats) -> float:
-        chosen: dict[str, Any] = {
-            name.replace("-", "_"): value for name, value in settings_at(knobs, point).items()
-        }
+        chosen: dict[str, Any] = {name.replace("-", "_"): value for name, value in settings_at(knobs, point).items()}
         own = {name: chosen.pop(name) for name in ("exploration", *_WHOLE) if name in chosen}
         varied = adjust(problem, Overrides(**chosen)) if chosen else problem
         results = simulate(

@@ -45,8 +45,8 @@ class _Parser(argparse.ArgumentParser):
         name: str,
         read: Callable[[str], Any] | None,
         explanation: str,
-        metavar: str | None = None,
-        **more: Any,
+        metavar: str | None,
+        several: bool,
     ) -> None:
         """With no way to read a value, it is a switch."""
 
@@ -57,7 +57,8 @@ class _Parser(argparse.ArgumentParser):
                 raise argparse.ArgumentTypeError(error.cause) from None
 
         kind: dict[str, Any] = {"type": checked, "metavar": metavar} if read else {"action": "store_true"}
-        self.add_argument(name, help=explanation.replace("%", "%%"), **kind | more)
+        kind |= {"action": "extend", "nargs": "+"} if several else {}
+        self.add_argument(name, help=explanation.replace("%", "%%"), **kind)
 
 
 def _between(low: float, high: float = MAX_NUMBER) -> Callable[[str], float]:
@@ -209,9 +210,7 @@ class Options(argparse.Namespace):
 
     def given(self, *names: str, **renamed: str) -> dict[str, Any]:
         """As keyword arguments, leaving out those that were not given."""
-        values = {
-            name: getattr(self, option) for name, option in ({name: name for name in names} | renamed).items()
-        }
+        values = {name: getattr(self, option) for name, option in ({name: name for name in names} | renamed).items()}
         return {name: value for name, value in values.items() if value is not None and value is not False}
 
 
@@ -233,12 +232,10 @@ def parse(words: Sequence[str]) -> Options:
     arguments, options = _USAGE[command]
     for argument in arguments.split():
         name = argument.rstrip("?")
-        parser.add_argument(
-            name, metavar=name.upper(), nargs="?" if argument != name else None, help=_ARGUMENTS[name]
-        )
+        parser.add_argument(name, metavar=name.upper(), nargs="?" if argument != name else None, help=_ARGUMENTS[name])
     for name in (f"--{name}" for name in [*options.split(), "json"]):
         several = name == "--vary" or (name, command) == ("--agent", "simulate")
-        parser.option(name, *_OPTIONS[name], **({"action": "extend", "nargs": "+"} if several else {}))
+        parser.option(name, *_OPTIONS[name], several)
 
     # argparse takes -1e-3 and -1/25 for options, but passes a real minus through.
     words = [f"−{word[1:]}" if re.match(r"-[\d.]", word) else word for word in words]

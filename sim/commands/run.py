@@ -1,6 +1,5 @@
 """What each command does: load what it names, and ask for the matching report."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,9 +8,10 @@ from sim.agents.table import find_agent
 from sim.analysis.summary import grid_of
 from sim.analysis.tuning import Knob
 from sim.commands.options import OVERRIDES, Options
+from sim.commands.terminal import showing_progress
 from sim.episode import Episode, parse_history
 from sim.errors import InputError
-from sim.exporting import Exhibit, convert
+from sim.exporting import EXHIBIT_ENDINGS, PLOT_ENDINGS, Exhibit, convert, ending_of, write_plot
 from sim.formats.answers import read_answer, read_policy
 from sim.formats.diagram_reader import read_diagram
 from sim.library import find_example, shipped
@@ -114,9 +114,7 @@ def simulate(options: Options, progress: Progress) -> Report:
 
 
 def filter_(options: Options, progress: Progress) -> Report:
-    return sensing.filter_report(
-        _problem(options, needs_goal=False), **options.given("history", "particles", "seed")
-    )
+    return sensing.filter_report(_problem(options, needs_goal=False), **options.given("history", "particles", "seed"))
 
 
 def learn(options: Options, progress: Progress) -> Report:
@@ -158,9 +156,7 @@ def stress(options: Options, progress: Progress) -> Report:
 
 def tune(options: Options, progress: Progress) -> Report:
     if options.data:
-        given = {"length": 1.0, "noise": 0.01, "at": None, "minimise": False} | options.given(
-            "length", "noise", "at", "minimise", "acquisition", "seed"
-        )
+        given = options.given("length", "noise", "at", "minimise", "acquisition", "seed")
         return small_decisions.posterior_report(options.data, **given)
     if not options.level:
         raise InputError("give a LEVEL to tune on, or --data")
@@ -168,9 +164,7 @@ def tune(options: Options, progress: Progress) -> Report:
     if len({knob.name for knob in knobs}) < len(knobs):
         raise InputError("--vary names a setting twice")
     agent = (
-        _agent(options, problem)
-        if options.agent or options.vary or _hidden(options, problem)
-        else find_agent("uct")
+        _agent(options, problem) if options.agent or options.vary or _hidden(options, problem) else find_agent("uct")
     )
     given = options.given("trials", "episodes", "objective", "minimise", "acquisition", "jobs")
     return playing.tune_report(problem, agent, _settings(options), knobs, progress=progress, **given)
@@ -196,20 +190,23 @@ def convert_(options: Options, progress: Progress) -> Report:
     if isinstance(problem, Grid) and problem.lost and options.out.lower().endswith(("yaml", "yml")):
         raise InputError("a level file cannot hold --lost; erase its start cells instead")
     convert(problem, Path(options.out))
-    return written(options.out)
+    return _written(options.out)
 
 
-def written(path: str) -> Report:
+def _written(path: str) -> Report:
     return Report(f"Wrote {path}", [], lambda: {"written": path})
 
 
-def exhibit_of(options: Options, progress: Progress) -> Exhibit:
-    """What `export` is to write."""
+def export(options: Options, progress: Progress) -> Report:
+    ending_of(Path(options.out), EXHIBIT_ENDINGS)
+    _exhibit(options, progress).write(Path(options.out), progress)
+    return _written(options.out)
+
+
+def _exhibit(options: Options, progress: Progress) -> Exhibit:
     problem, show = (
         _problem(options),
-        solving.pick(
-            "thing to show", options.show or "values", dict.fromkeys(("values", "policy", "q", "visits"))
-        ),
+        solving.pick("thing to show", options.show or "values", dict.fromkeys(("values", "policy", "q", "visits"))),
     )
     solver, animated = (
         solving.pick("solver", options.solver or "vi", METHODS),
@@ -237,9 +234,7 @@ def exhibit_of(options: Options, progress: Progress) -> Exhibit:
         )
     episode = None
     if options.episode or options.agent or options.sensors:
-        agent = _agent(options, problem)(
-            problem, _settings(options), solving.watching(progress, "Preparing the agent")
-        )
+        agent = _agent(options, problem)(problem, _settings(options), solving.watching(progress, "Preparing the agent"))
         episode = Episode(problem, stream_of(options.seed or 0), believes=not agent.sees)
         play_out(agent, episode, lambda: progress(None, "Playing"))
         scene = scene if agent.sees else Scene(problem, problem.model.start, "belief", chances=True)
@@ -254,22 +249,31 @@ def exhibit_of(options: Options, progress: Progress) -> Exhibit:
     )
 
 
-RUNNERS: dict[str, Callable[[Options, Progress], Report]] = {
-    run.__name__.rstrip("_"): run
-    for run in (
-        levels,
-        solve,
-        simulate,
-        filter_,
-        learn,
-        race,
-        analyze,
-        information,
-        stress,
-        tune,
-        bandit,
-        decide,
-        check,
-        convert_,
-    )
-}
+_EVERY = (
+    levels,
+    solve,
+    simulate,
+    filter_,
+    learn,
+    race,
+    analyze,
+    information,
+    stress,
+    tune,
+    bandit,
+    decide,
+    check,
+    convert_,
+    export,
+)
+RUNNERS = {runner.__name__.rstrip("_"): runner for runner in _EVERY}
+
+
+def run(options: Options) -> Report:
+    if options.plot:
+        ending_of(options.plot, PLOT_ENDINGS)
+    with showing_progress() as progress:
+        report = RUNNERS[options.command](options, progress)
+    if options.plot:
+        write_plot(report, options.plot)
+    return report

@@ -31,9 +31,7 @@ def print_report(report: Report) -> None:
             console.print()
             console.print("\n".join(map(printable, block.split("\n"))), soft_wrap=True)
         elif isinstance(block, Sheet) and block.rows:
-            table = Table(
-                *map(printable, block.header), box=None, show_header=bool(block.header), pad_edge=False
-            )
+            table = Table(*map(printable, block.header), box=None, show_header=bool(block.header), pad_edge=False)
             for row in block.rows[:_MOST_ROWS]:
                 table.add_row(*map(printable, row))
             console.print(f"\n{printable(block.title)}" if block.title else "")
@@ -85,9 +83,7 @@ def showing_progress() -> Iterator[Progress]:
     latest: list[tuple[float | None, str]] = [(None, "Compiling kernels, which only the first run needs")]
     done, began = threading.Event(), time.perf_counter()
 
-    def progress(
-        share: float | None = None, text: str = "", so_far: Callable[[], Report] | None = None
-    ) -> None:
+    def progress(share: float | None = None, text: str = "", so_far: Callable[[], Report] | None = None) -> None:
         latest[0] = share, text
 
     def show() -> None:
@@ -97,8 +93,7 @@ def showing_progress() -> Iterator[Progress]:
             while not done.is_set():
                 share, text = latest[0]
                 print(
-                    f"{time.perf_counter() - began:.0f} s: {text}"
-                    + ("" if share is None else f" ({share:.0%})"),
+                    f"{time.perf_counter() - began:.0f} s: {text}" + ("" if share is None else f" ({share:.0%})"),
                     file=sys.stderr,
                 )
                 done.wait(5)
@@ -111,15 +106,11 @@ def showing_progress() -> Iterator[Progress]:
             bars.TimeElapsedColumn(),
             bars.TextColumn("{task.description}", markup=False),
         )
-        with bars.Progress(
-            *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
-        ) as bar:
+        with bars.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
             task = bar.add_task("", total=None)
             while not done.wait(0.1):
                 share, text = latest[0]
-                bar.update(
-                    task, description=text, completed=share or 0, total=None if share is None else 1.0001
-                )
+                bar.update(task, description=text, completed=share or 0, total=None if share is None else 1.0001)
 
     thread = threading.Thread(target=show, daemon=True)
     thread.start()

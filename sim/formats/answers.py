@@ -73,10 +73,7 @@ def parse_answer(text: str, level: Level) -> Answer:
     standable, wall = level.where("standable"), level.where("wall")
     failures = []
     for split in _splitters("\n".join(content for _, content in lines)):
-        rows = [
-            (line, [cell.strip().strip("$*`\"'[]").strip() for cell in split(content)])
-            for line, content in lines
-        ]
+        rows = [(line, [cell.strip().strip("$*`\"'[]").strip() for cell in split(content)]) for line, content in lines]
         for layout in (
             (standable, wall),
             (standable.T, wall.T),
@@ -112,14 +109,10 @@ def _fit(rows: list[Row], standable: Mask, wall: Mask) -> list[Row]:
     """Drop titles, headings and margins, and put back the walls that a row leaves out."""
     height, width = standable.shape
     filled = [
-        (line, cells)
-        for line, cells in rows
-        if any(_number(cell) is not None or _arrows(cell) for cell in cells)
+        (line, cells) for line, cells in rows if any(_number(cell) is not None or _arrows(cell) for cell in cells)
     ]
     if len(filled) < height and filled:  # Rows of nothing but walls and exits.
-        inner = [
-            row for row in rows if filled[0][0] <= row[0] <= filled[-1][0] or len(row[1]) == len(filled[0][1])
-        ]
+        inner = [row for row in rows if filled[0][0] <= row[0] <= filled[-1][0] or len(row[1]) == len(filled[0][1])]
         filled = inner[-height:]
     while len(filled) > height and _is_heading(filled[0][1], width):
         filled = filled[1:]
@@ -134,13 +127,9 @@ def _fit(rows: list[Row], standable: Mask, wall: Mask) -> list[Row]:
         )
 
     table = [cells for _, cells in filled]
-    while max(map(len, table)) > width and not any(
-        cells[-1] for cells in table if len(cells) == max(map(len, table))
-    ):
+    while max(map(len, table)) > width and not any(cells[-1] for cells in table if len(cells) == max(map(len, table))):
         table = [cells[: max(map(len, table)) - 1] for cells in table]
-    while max(map(len, table)) > width and _is_heading(
-        [cells[0] if cells else "" for cells in table], height
-    ):
+    while max(map(len, table)) > width and _is_heading([cells[0] if cells else "" for cells in table], height):
         table = [cells[1:] for cells in table]
     for index, (cells, (line, _)) in enumerate(zip(table, filled, strict=True)):
         if (
@@ -152,19 +141,13 @@ def _fit(rows: list[Row], standable: Mask, wall: Mask) -> list[Row]:
             cells = cells + [""] * (width - len(cells))
         elif (
             len(cells) < width
-            and (
-                kept := next(
-                    (mask for mask in (~wall[index], standable[index]) if mask.sum() == len(cells)), None
-                )
-            )
+            and (kept := next((mask for mask in (~wall[index], standable[index]) if mask.sum() == len(cells)), None))
             is not None
         ):
             given = iter(cells)
             cells = [next(given) if has else "" for has in kept]
         if len(cells) != width:
-            raise _Misfit(
-                2 + index / height, f"this row has {len(cells)} cells, but the map has {width} columns", line
-            )
+            raise _Misfit(2 + index / height, f"this row has {len(cells)} cells, but the map has {width} columns", line)
         table[index] = cells
     return [(line, cells) for (line, _), cells in zip(filled, table, strict=True)]
 
@@ -176,9 +159,7 @@ def _is_entry(cell: str) -> bool:
 def _is_heading(cells: list[str], size: int) -> bool:
     """Words, a lone number, or the numbers of the rows or columns."""
     numbers = [value for cell in cells if (value := _number(cell)) is not None]
-    counted = any(
-        numbers[-size:] == list(range(first, first + size))[::way] for first in (0, 1) for way in (1, -1)
-    )
+    counted = any(numbers[-size:] == list(range(first, first + size))[::way] for first in (0, 1) for way in (1, -1))
     entries = sum(map(_is_entry, cells))
     return (
         counted
@@ -211,15 +192,15 @@ def _decimals(cell: str) -> int:
 
 def _interpret(rows: list[Row], standable: Mask) -> Answer:
     text = np.array([[cell[:60] for cell in cells] for _, cells in rows])
-    values = floats(
-        [[np.nan if (value := _number(cell)) is None else value for cell in cells] for _, cells in rows]
-    )
+    values = floats([[np.nan if (value := _number(cell)) is None else value for cell in cells] for _, cells in rows])
     arrows = ints([[_arrows(cell) for cell in cells] for _, cells in rows])
     numeric = np.count_nonzero(~np.isnan(values[standable])) > np.count_nonzero(arrows[standable])
     missing = standable & (np.isnan(values) if numeric else arrows == 0)
     if missing.any():
         row, column = divmod(int(missing.argmax()), missing.shape[1])
-        cause = f"cell {row},{column} needs {'a number' if numeric else 'an arrow'}, not {quoted(str(text[row, column]))}"
+        cause = (
+            f"cell {row},{column} needs {'a number' if numeric else 'an arrow'}, not {quoted(str(text[row, column]))}"
+        )
         raise _Misfit(4 - float(missing.mean()), cause, rows[row][0])
     decimals = ints([[_decimals(cell) for cell in cells] for _, cells in rows])
     return Answer(text, values if numeric else None, decimals, None if numeric else arrows)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim.errors import InputError
-from solvers.arrays import Floats
+from solvers.arrays import Floats, floats
 
 ANY = -1
 MAX_CELLS = 20_000_000
@@ -52,15 +52,13 @@ class Cells:
             wanted = self._keys(places, fixed)
             found = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
             latest = np.maximum(latest, np.where(keys[found] == wanted, group[::-1][last][found], -1))
-        return np.append(self._values, 0.0)[latest]
+        return floats(np.append(self._values, 0.0)[latest])
 
     def nonzero(self) -> tuple[Places, Floats]:
         """In row-major order."""
         parts, total = [np.zeros(0, np.int64)], 0
         for fixed, group in self._patterns():
-            keys = np.unique(
-                self._keys(self._written()[:, group[np.frombuffer(self._values)[group] != 0]], fixed)
-            )
+            keys = np.unique(self._keys(self._written()[:, group[np.frombuffer(self._values)[group] != 0]], fixed))
             spans = [1 if held else size for held, size in zip(fixed, self.shape, strict=True)]
             total += len(keys) * prod(spans)
             if total > MAX_CELLS:

@@ -72,9 +72,7 @@ class _Reader:
         begin = self.place
         try:
             end = self.tokens.index(":", begin) - 1
-            end -= (
-                self.tokens[end].lower() in ("include", "exclude") and self.tokens[end - 1].lower() == "start"
-            )
+            end -= self.tokens[end].lower() in ("include", "exclude") and self.tokens[end - 1].lower() == "start"
         except ValueError:
             end = self.count
         self.place = max(begin, end)
@@ -124,9 +122,7 @@ class _Reader:
                 )
             self.names[word] = {name: index for index, name in enumerate(words)}
             if not 0 < len(words) == self.size(word) <= _LIMITS[word]:
-                raise InputError(
-                    f"`{word}` needs a count, or up to {_LIMITS[word]:,} names with none repeated"
-                )
+                raise InputError(f"`{word}` needs a count, or up to {_LIMITS[word]:,} names with none repeated")
 
     def begin_body(self) -> None:
         if self.cells:
@@ -155,14 +151,10 @@ class _Reader:
     def numbers(self, words: list[str], count: int, chances: bool) -> list[float]:
         low, high = (0, 1 + 1e-5) if chances else (-MAX_NUMBER, MAX_NUMBER)
         end, values = self.place, []
-        for self.place, word in enumerate(
-            words, end - len(words) + 1
-        ):  # So that an error names the number's line.
+        for self.place, word in enumerate(words, end - len(words) + 1):  # So that an error names the number's line.
             values.append(number(word, "a probability" if chances else "a reward", low, high))
         if len(values) != count:
-            raise InputError(
-                f"this statement needs {count:,} number{'s' * (count > 1)}, but has {len(values):,}"
-            )
+            raise InputError(f"this statement needs {count:,} number{'s' * (count > 1)}, but has {len(values):,}")
         return values
 
     def read_start(self, mode: str) -> None:
@@ -208,9 +200,7 @@ class _Reader:
                 cells.write((*given, state, state), 1.0, line)
         else:
             reset = special == "reset" and letter == "t" and len(given) == 2
-            values = (
-                self.start_belief().tolist() if reset else self.numbers(words, prod(sizes), letter != "r")
-            )
+            values = self.start_belief().tolist() if reset else self.numbers(words, prod(sizes), letter != "r")
             if sizes:
                 cells.write(whole_block, 0.0, line)
             for place, value in zip(product(*map(range, sizes)), values, strict=True):
@@ -231,9 +221,7 @@ class _Reader:
             action, state = divmod(int(wrong.argmax()), cells.shape[1])
             place = f"{letter.upper()}: {list(self.names['actions'])[action]} : {list(self.names['states'])[state]}"
             line = cells.last_line(action, state) or self.line
-            raise InputError(
-                f"the probabilities of `{place}` add up to {total[wrong.argmax()]:.7g}, not 1", line=line
-            )
+            raise InputError(f"the probabilities of `{place}` add up to {total[wrong.argmax()]:.7g}, not 1", line=line)
         return where, chance / total[row]
 
     def finish(self, name: str, note: str) -> Table:
@@ -249,15 +237,13 @@ class _Reader:
             count = ints(np.count_nonzero(table, axis=2).ravel())
             row = action * states + target
             if count[row].sum(dtype=np.int64) > MAX_CELLS:
-                raise InputError(
-                    f"the rewards cover over {MAX_CELLS:,} cases, which is the limit", line=self.line
-                )
+                raise InputError(f"the rewards cover over {MAX_CELLS:,} cases, which is the limit", line=self.line)
             case, entry = (
                 np.repeat(np.arange(len(row)), count[row]),
                 ranges(starts_of(count)[row], count[row]),
             )
             paid = rewards.look_up(np.stack((action[case], state[case], target[case], heard[2][entry])))
-            payoff = np.bincount(case, paid * likelihood[entry], len(row))
+            payoff = floats(np.bincount(case, paid * likelihood[entry], len(row)))
         else:
             payoff = rewards.look_up(np.stack((action, state, target, 0 * target)))
         outcomes = Outcomes(ints(state * actions + action), ints(target), chance, self.sign * payoff + 0.0)

@@ -14,8 +14,8 @@ from solvers.arrays import Ints, ints
 from solvers.mdp.solve import solve
 from solvers.pomdp.lower_bound import Policy
 
-_RESERVED = set(
-    ["T", "O", "R", "discount", "values", "states", "actions", "observations", "start", "include", "exclude", "uniform", "identity", "reset", "reward", "cost"]
+_RESERVED = re.compile(
+    "T|O|R|discount|values|states|actions|observations|start|include|exclude|uniform|identity|reset|reward|cost"
 )
 
 
@@ -29,7 +29,7 @@ def written_states(problem: Problem) -> Ints:
 def _names(wanted: list[str], prefix: str, extra: list[str]) -> list[str]:
     """As near to the wanted names as the format allows; plain numbers if that would make two alike."""
     names = [re.sub(r"[^A-Za-z0-9_-]", "-", name) for name in wanted + extra]
-    names = [name if name[:1].isalpha() and name not in _RESERVED else prefix + name for name in names]
+    names = [name if name[:1].isalpha() and not _RESERVED.fullmatch(name) else prefix + name for name in names]
     return names if len(set(names)) == len(names) else [f"{prefix}{index}" for index in range(len(names))]
 
 
@@ -42,9 +42,7 @@ def cassandra_text(problem: Problem, hidden: bool) -> str:
     exits, starts = kept[problem.final[kept]], np.flatnonzero(model.start)
     draws_start = not hidden and len(starts) > 1
     wanted = [
-        f"r{problem.state_name(state)}".replace(",", "c")
-        if isinstance(problem, Grid)
-        else problem.state_name(state)
+        f"r{problem.state_name(state)}".replace(",", "c") if isinstance(problem, Grid) else problem.state_name(state)
         for state in kept
     ]
     states = _names(wanted, "s", ["end"] * bool(len(exits)) + ["begin"] * draws_start)
@@ -68,9 +66,7 @@ def cassandra_text(problem: Problem, hidden: bool) -> str:
         lines.append(f"start: {states[-1] if draws_start else name[starts[0]]}")
 
     outcomes = model.outcomes()
-    keys, entry = np.unique(
-        outcomes.row.astype(np.int64) * model.states + outcomes.target, return_inverse=True
-    )
+    keys, entry = np.unique(outcomes.row.astype(np.int64) * model.states + outcomes.target, return_inverse=True)
     chances = np.bincount(entry, outcomes.chance)
     decimal = cache(_decimal)
     for key, chance in zip(keys.tolist(), chances.tolist(), strict=True):
@@ -82,9 +78,7 @@ def cassandra_text(problem: Problem, hidden: bool) -> str:
         if len(exits)
     ]
     if draws_start:
-        lines += [
-            f"T: * : {states[-1]} : {name[state]} {decimal(model.start[state])}" for state in starts.tolist()
-        ]
+        lines += [f"T: * : {states[-1]} : {name[state]} {decimal(model.start[state])}" for state in starts.tolist()]
 
     if hidden:
         senses, live = problem.sensing.senses, kept[~problem.final[kept]]
@@ -100,9 +94,7 @@ def cassandra_text(problem: Problem, hidden: bool) -> str:
     for state, rewards in zip(kept.tolist(), model.rewards()[kept].tolist(), strict=True):
         by_action = zip(actions, rewards, strict=True) if len(set(rewards)) > 1 else [("*", rewards[0])]
         lines += [
-            f"R: {action} : {name[state]} : *{any_reading} {decimal(reward)}"
-            for action, reward in by_action
-            if reward
+            f"R: {action} : {name[state]} : *{any_reading} {decimal(reward)}" for action, reward in by_action if reward
         ]
     if draws_start and model.discount < 1:
         refund = (1 - model.discount) * solve(model, tolerance=1e-9).start_value

@@ -33,9 +33,7 @@ def parse_diagram(text: str, name: str) -> tuple[str, Diagram]:
     for section, known in keys.items():
         for variable, key, node in pairs_of(top[section], section) if section in top else ():
             if variable in places or len(places) >= MAX_NODES:
-                raise fail(
-                    key, f"names must differ, and the limit is {MAX_NODES} nodes; {variable!r} breaks that"
-                )
+                raise fail(key, f"names must differ, and the limit is {MAX_NODES} nodes; {variable!r} breaks that")
             fields = nodes[section][variable] = fields_of(node, variable, known)
             places[variable] = key
             for needed in {"values", "table"} & set(known) - set(fields):

@@ -84,9 +84,7 @@ def _lookalikes(core: Any, name: str, limit: int | None) -> list[tuple[Grid, lis
     else:
         return []
     cells = cells_of(rows, list(tiles))
-    level = Level(
-        cells, tiles, name, discount=1.0, step_reward=step, rewards_on="enter", slip=slip, max_steps=limit
-    )
+    level = Level(cells, tiles, name, discount=1.0, step_reward=step, rewards_on="enter", slip=slip, max_steps=limit)
     return [(Grid(level), order)] if cells.max() < len(tiles) else []
 
 

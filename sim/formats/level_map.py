@@ -31,9 +31,7 @@ def read_map(key: Node, node: Node, source: str, symbols: Sequence[str]) -> NDAr
         row_index, column = divmod(int((cells == _UNKNOWN).argmax()), width)
         line, text = rows[row_index]
         advice = (
-            f"did you mean {text[column].upper()!r}?"
-            if text[column].upper() in symbols
-            else "add it under `tiles`"
+            f"did you mean {text[column].upper()!r}?" if text[column].upper() in symbols else "add it under `tiles`"
         )
         raise InputError(f"unknown tile {text[column]!r} at cell {row_index},{column}; {advice}", line=line)
     return cells
@@ -66,9 +64,7 @@ def _rows(key: Node, node: Node, lines: list[str], symbols: Sequence[str]) -> li
 def _check_plain(node: ScalarNode, lines: list[str], symbols: Sequence[str]) -> None:
     if node.style == ">" or node.start_mark.line != node.end_mark.line:
         raise fail(node, f"YAML joins these rows into one line; {_USE_A_BLOCK}")
-    rest = (
-        lines[node.end_mark.line][node.end_mark.column :].strip() if node.end_mark.line < len(lines) else ""
-    )
+    rest = lines[node.end_mark.line][node.end_mark.column :].strip() if node.end_mark.line < len(lines) else ""
     if not node.style and rest.startswith("#") and _only_tiles(rest, symbols):
         raise fail(
             node,
@@ -76,19 +72,13 @@ def _check_plain(node: ScalarNode, lines: list[str], symbols: Sequence[str]) -> 
         )
 
 
-def _check_comments(
-    key: Node, node: Node, lines: list[str], symbols: Sequence[str], width: int | None
-) -> None:
+def _check_comments(key: Node, node: Node, lines: list[str], symbols: Sequence[str], width: int | None) -> None:
     """A row that starts with a wall and is indented too little is a comment to YAML."""
     block = isinstance(node, ScalarNode) and node.style == "|"
     index = node.end_mark.line if block else key.start_mark.line + 1
     while index < len(lines):
         text = lines[index].strip()
-        if (
-            text.startswith("#")
-            and _only_tiles(text, symbols)
-            and width in (None, len("".join(text.split())))
-        ):
+        if text.startswith("#") and _only_tiles(text, symbols) and width in (None, len("".join(text.split()))):
             cause = "this looks like a row of the map, but YAML reads it as a comment; write it like the other rows"
             raise InputError(cause, line=index + 1)
         if text and not text.startswith("#") and index > node.end_mark.line - block:
@@ -104,8 +94,6 @@ def _cells(text: str, line: int) -> str:
     parts = text.split()
     row = "".join(parts)
     if 1 < len(parts) < len(row):
-        cause = (
-            "this row has spaces between some cells only; floor is `.`, and a `|` block can hold no comments"
-        )
+        cause = "this row has spaces between some cells only; floor is `.`, and a `|` block can hold no comments"
         raise InputError(cause, line=line)
     return row

@@ -24,9 +24,7 @@ def level_text(level: Level) -> str:
         if parse_level(text, level.name).same_as(level):
             return text
     # Aliases, or a level written on one line: the layout cannot be kept, but the comments can.
-    return "".join(f"{comment}\n" for comment in _comments(level.source, compose(level.source))) + _fresh(
-        level
-    )
+    return "".join(f"{comment}\n" for comment in _comments(level.source, compose(level.source))) + _fresh(level)
 
 
 def _quote(text: str) -> str:
@@ -48,9 +46,7 @@ def _value(key: str, value: Any) -> str:
         return _flow({way: number_text(chance) for way, chance in value._asdict().items() if chance})
     if isinstance(value, Sensor):
         shown = {"error": value.kind in ("walls", "count"), "noise": value.kind == "range"}
-        fields = [
-            field for field in shown if shown[field] or getattr(value, field) != getattr(Sensor(), field)
-        ]
+        fields = [field for field in shown if shown[field] or getattr(value, field) != getattr(Sensor(), field)]
         return _flow({"kind": value.kind} | {field: number_text(getattr(value, field)) for field in fields})
     if key == "wind":
         return _flow({ACTIONS[value[0]]: str(value[1])})
@@ -110,9 +106,7 @@ def _spliced(level: Level) -> str:
             listed = {symbol: (key, value) for symbol, key, value in pairs_of(node, "tiles")}
             for symbol in listed:
                 if symbol in level.tiles and level.tiles[symbol] != old.tiles[symbol]:
-                    splices.append(
-                        _replacing(source, *listed[symbol], " " + _tile(symbol, level.tiles[symbol]))
-                    )
+                    splices.append(_replacing(source, *listed[symbol], " " + _tile(symbol, level.tiles[symbol])))
             known = BUILT_IN | {symbol: level.tiles[symbol] for symbol in listed.keys() & level.tiles.keys()}
             end = source.index("\n", _end(node) - 1) + 1
             splices.append((end, end, _tile_lines(level, known, node.start_mark.column)))
@@ -174,11 +168,7 @@ def _comments(source: str, root: Node, begin: int = 0, end: int | None = None) -
             spans.append((node.start_mark.index, node.end_mark.index))
         elif id(node) not in seen:
             seen.add(id(node))
-            waiting += (
-                node.value
-                if isinstance(node, SequenceNode)
-                else [part for pair in node.value for part in pair]
-            )
+            waiting += node.value if isinstance(node, SequenceNode) else [part for pair in node.value for part in pair]
     comments = []
     for start, stop in sorted(spans):
         comments += re.findall(r"#.*", source[begin:start])

@@ -34,7 +34,8 @@ def _lines(text: str) -> list[tuple[int, list[str]]]:
 
 
 def parse_map(text: str, name: str) -> Level:
-    lines, size = _lines(text), {}
+    lines = _lines(text)
+    size: dict[str, int] = {}
     for place, (line, words) in enumerate(lines[:4]):
         key = words[0].lower()
         if key == "map" and len(words) == 1 and len(size) == 2:
@@ -54,9 +55,7 @@ def parse_map(text: str, name: str) -> Level:
         if odd := row.strip(_OPEN + _BLOCKED):
             raise InputError(f"unknown terrain {odd[0]!r}; the letters are {_OPEN + _BLOCKED}", line=line)
     if len(rows) != size["height"]:
-        raise InputError(
-            f"the map has {len(rows)} rows, but the height is {size['height']}", line=lines[-1][0]
-        )
+        raise InputError(f"the map has {len(rows)} rows, but the height is {size['height']}", line=lines[-1][0])
     with reading(None, 1):
         return level_of_walls(cells_of([row for _, row in rows], _OPEN + _BLOCKED) >= len(_OPEN), name)
 
@@ -79,6 +78,4 @@ def parse_scenario(text: str, number: int) -> Scenario:
             whole(word, "a coordinate", 0, size - 1)
             for word, size in zip(words[-5:-1], (width, height) * 2, strict=True)
         )
-    return Scenario(
-        PureWindowsPath(" ".join(words[1:-7])).name, (height, width), (y, x), (goal_y, goal_x), line
-    )
+    return Scenario(PureWindowsPath(" ".join(words[1:-7])).name, (height, width), (y, x), (goal_y, goal_x), line)

@@ -46,7 +46,9 @@ def _check_size(text: str) -> None:
         total += sizes.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else 1
         if len(opened) > _MAX_DEPTH or total > _MAX_NODES:
             limits = f"{_MAX_DEPTH} levels of nesting and {_MAX_NODES:,} values, aliases expanded"
-            raise InputError(f"the file is past the limits of {limits}", line=event.start_mark.line + 1)
+            raise InputError(
+                f"the file is past the limits of {limits}", line=event.start_mark.line + 1 if event.start_mark else 1
+            )
 
 
 def line_of(node: Node) -> int:

@@ -17,11 +17,7 @@ _MAX_PIXELS = 150_000_000
 
 
 def is_ros_map(root: Node) -> bool:
-    keys = (
-        {key for key, _, _ in pairs_of(root, "the file", fold=True)}
-        if isinstance(root, MappingNode)
-        else set()
-    )
+    keys = {key for key, _, _ in pairs_of(root, "the file", fold=True)} if isinstance(root, MappingNode) else set()
     return "map" not in keys and bool(keys & set(_REQUIRED))
 
 
@@ -33,15 +29,11 @@ def parse_ros(root: Node, path: Path, cell_size: float | None = None) -> Level:
     resolution = number_of(fields["resolution"], "resolution", 1e-9)
     pixels_per_cell = (cell_size or resolution) / resolution
     if pixels_per_cell < 1 - 1e-9:
-        raise fail(
-            fields["resolution"], f"the cell size cannot be below the map's resolution of {resolution:g} m"
-        )
+        raise fail(fields["resolution"], f"the cell size cannot be below the map's resolution of {resolution:g} m")
     blocked = _blocked_greys(fields)
     with at(fields["image"]):
         raw = "mode" in fields and word_of(fields["mode"], "mode", ("trinary", "scale", "raw")) == "raw"
-        walls = _read_image(
-            path.parent / text_of(fields["image"], "image"), blocked, not raw, pixels_per_cell
-        )
+        walls = _read_image(path.parent / text_of(fields["image"], "image"), blocked, not raw, pixels_per_cell)
         for axis in range(2):
             walls = _coarsen(walls, pixels_per_cell, axis)
         return level_of_walls(walls, path.stem)
@@ -73,16 +65,14 @@ def _read_image(path: Path, blocked: Mask, uses_alpha: bool, pixels_per_cell: fl
                 raise InputError(f"the image is over the limit of {_MAX_PIXELS:,} pixels")
             check_size(*(int(side / pixels_per_cell) for side in (image.height, image.width)))
             if image.mode.startswith("I"):  # 16 bits, which Pillow would clip and not scale.
-                return blocked[np.asarray(image) >> 8]
+                return np.array(blocked[np.asarray(image) >> 8])
             pixels = np.asarray(
                 image.convert("RGBA").convert("LA") if image.has_transparency_data else image.convert("LA")
             )
     except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
         if isinstance(error, InputError):
             raise
-        raise InputError(
-            f"cannot read the image {path.name}: {getattr(error, 'strerror', None) or error}"
-        ) from None
+        raise InputError(f"cannot read the image {path.name}: {getattr(error, 'strerror', None) or error}") from None
     walls: Mask = blocked[pixels[..., 0]] | (uses_alpha & (pixels[..., 1] < 255))
     return walls
 

@@ -43,9 +43,7 @@ def scene_csv(scene: Scene, policy: bool = False) -> str:
     assert scene.heat is not None
     named = actions[scene.policy] if scene.policy is not None else np.full(len(scene.heat), "", object)
     if not isinstance(problem, Grid):
-        rows = zip(
-            map(problem.state_name, range(len(named))), problem.arrange(scene.heat), named, strict=False
-        )
+        rows = zip(map(problem.state_name, range(len(named))), problem.arrange(scene.heat), named, strict=False)
         return _csv([("state", scene.meaning, "action"), *rows])
     cells = np.where(problem.final, "exit", named) if policy else scene.heat
     return _csv([["#" if cell is None else cell for cell in row] for row in problem.arrange(cells)])
@@ -83,16 +81,11 @@ def scene_latex(scene: Scene) -> str:
             tile = level.tile_at(level.cell_of(state))
             if tile.wall or tile.restart:
                 return r"\rule{1em}{1em}" if tile.wall else _latex(tile.label or "restart")
-            mark = (
-                _latex(tile.label)
-                if tile.terminal or scene.policy is None
-                else _LATEX_ARROWS[scene.policy[state]]
-            )
+            mark = _latex(tile.label) if tile.terminal or scene.policy is None else _LATEX_ARROWS[scene.policy[state]]
             return f"{number(state)} {mark}".strip()
 
         rows = [
-            [cell(level.state_of((row, column))) for column in range(level.shape[1])]
-            for row in range(level.shape[0])
+            [cell(level.state_of((row, column))) for column in range(level.shape[1])] for row in range(level.shape[0])
         ]
     else:
         rows = [["state", scene.meaning, "action"]]
@@ -106,6 +99,4 @@ def scene_latex(scene: Scene) -> str:
             )
     body = [" & ".join(row) + r" \\ \hline" for row in rows]
     opening = [r"\begin{table}", r"\centering", rf"\begin{{tabular}}{{|{'c|' * len(rows[0])}}}", r"\hline"]
-    return "\n".join(
-        [*opening, *body, r"\end{tabular}", rf"\caption{{{_latex(problem.name)}}}", r"\end{table}", ""]
-    )
+    return "\n".join([*opening, *body, r"\end{tabular}", rf"\caption{{{_latex(problem.name)}}}", r"\end{table}", ""])

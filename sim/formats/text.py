@@ -43,9 +43,7 @@ def read_text(path: Path) -> str:
         raise InputError(f"cannot read it: {error.strerror or error}", str(path)) from None
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
-        raise InputError(
-            "this is not UTF-8 or UTF-16 text; save the file as UTF-8", str(path), line
-        ) from None
+        raise InputError("this is not UTF-8 or UTF-16 text; save the file as UTF-8", str(path), line) from None
 
 
 def tidy(text: str) -> str:
@@ -78,14 +76,8 @@ def number(text: str, what: str = "this", low: float = -MAX_NUMBER, high: float 
     """From `0.1`, `1e-3`, `1/3` or `10%`."""
     match = _NUMBER.fullmatch(text.strip().translate(MINUSES)) if len(text) < 400 else None
     if not match:
-        advice = (
-            "; write a decimal point, and no commas"
-            if re.fullmatch(r"\W?[\d.]+,[\d,.]+", text.strip())
-            else ""
-        )
-        raise InputError(
-            f"{what} must be a number, such as 0.1, 1e-3, 1/3 or 10%, not {quoted(text)}{advice}"
-        )
+        advice = "; write a decimal point, and no commas" if re.fullmatch(r"\W?[\d.]+,[\d,.]+", text.strip()) else ""
+        raise InputError(f"{what} must be a number, such as 0.1, 1e-3, 1/3 or 10%, not {quoted(text)}{advice}")
     divisor = 100.0 if match[2] else float(match[3] or 1)
     value = float(match[1]) / divisor if divisor else math.nan
     if not low <= value <= high:

@@ -37,9 +37,7 @@ def draw_bars(canvas: Canvas, scene: Scene, box: Box) -> None:
     def level(value: float) -> float:
         return area.bottom - (min(max(value, low), high) - low) / (high - low) * area.height
 
-    canvas.lines(
-        [(bar_at(scene, box, 0).x, level(0)), (bar_at(scene, box, len(scene.heat)).x, level(0))], theme.line
-    )
+    canvas.lines([(bar_at(scene, box, 0).x, level(0)), (bar_at(scene, box, len(scene.heat)).x, level(0))], theme.line)
     group, shares = max(1, int(2 / width)), scene.shares(scene.heat)
     for first in range(0, len(scene.heat), group):
         state = first + int(np.abs(scene.heat[first : first + group]).argmax())
@@ -65,7 +63,9 @@ def draw_bars(canvas: Canvas, scene: Scene, box: Box) -> None:
                 action = canvas.shortened(problem.actions[scene.policy[state]], width - 4, 12)
                 canvas.text(action, (x, area.bottom + 38), 12, theme.accent, CENTRE, bold=True)
     if width < _NAMED_FROM:
-        caption = f"{len(scene.heat):,} states, from {problem.state_name(0)} to {problem.state_name(len(scene.heat) - 1)}"
+        caption = (
+            f"{len(scene.heat):,} states, from {problem.state_name(0)} to {problem.state_name(len(scene.heat) - 1)}"
+        )
         canvas.text(caption, (box.centre[0], area.bottom + 20), 12, theme.faint, CENTRE)
     if scene.robot is not None:
         draw_robot(canvas, (bar_at(scene, box, scene.robot).centre[0], box.y + 28), 60, ghost=scene.chances)

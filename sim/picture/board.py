@@ -28,14 +28,10 @@ class Frame(NamedTuple):
     def fitting(cls, shape: tuple[int, int], box: Box, largest: float = 190) -> "Frame":
         cell = max(min(box.width / shape[1], box.height / shape[0], largest), 1e-3)
         cell = floor(cell) if cell >= _ARROWS_FROM else cell
-        return cls(
-            round(box.centre[0] - cell * shape[1] / 2), round(box.centre[1] - cell * shape[0] / 2), cell
-        )
+        return cls(round(box.centre[0] - cell * shape[1] / 2), round(box.centre[1] - cell * shape[0] / 2), cell)
 
     def box(self, cell: Cell, rows: int = 1, columns: int = 1) -> Box:
-        return Box(
-            self.x + cell[1] * self.cell, self.y + cell[0] * self.cell, columns * self.cell, rows * self.cell
-        )
+        return Box(self.x + cell[1] * self.cell, self.y + cell[0] * self.cell, columns * self.cell, rows * self.cell)
 
     def centre(self, cell: tuple[float, float]) -> Point:
         return self.x + (cell[1] + 0.5) * self.cell, self.y + (cell[0] + 0.5) * self.cell
@@ -46,17 +42,14 @@ class Frame(NamedTuple):
     def tile(self, cell: Cell) -> tuple[Box, float]:
         """Its box and the radius of its corners."""
         rounded = self.cell >= _TILES_FROM
-        return self.box(cell).inset(min(3, max(1, self.cell // 40)) * rounded), min(
-            10, self.cell / 9
-        ) * rounded
+        return self.box(cell).inset(min(3, max(1, self.cell // 40)) * rounded), min(10, self.cell / 9) * rounded
 
 
 def draw_board(canvas: Canvas, scene: Scene, frame: Frame, view: Box) -> None:
     level = scene.level
     top, left = (max(0, index) for index in frame.cell_at((view.x, view.y)))
     bottom, right = (
-        min(size, index + 1)
-        for size, index in zip(level.shape, frame.cell_at((view.right, view.bottom)), strict=True)
+        min(size, index + 1) for size, index in zip(level.shape, frame.cell_at((view.right, view.bottom)), strict=True)
     )
     if top >= bottom or left >= right:
         return
@@ -68,9 +61,7 @@ def draw_board(canvas: Canvas, scene: Scene, frame: Frame, view: Box) -> None:
         _draw_small(canvas, scene, frame, window, [ink(colour) for colour in palette], pixels)
         return
     tiles = list(level.tiles.values())
-    for row, (kinds, colours) in enumerate(
-        zip(level.cells[window].tolist(), pixels.tolist(), strict=True), top
-    ):
+    for row, (kinds, colours) in enumerate(zip(level.cells[window].tolist(), pixels.tolist(), strict=True), top):
         for column, (kind, colour) in enumerate(zip(kinds, colours, strict=True), left):
             _draw_cell(canvas, scene, frame, (row, column), tiles[kind], palette[colour])
     for symbol, tile in level.used.items():
@@ -79,13 +70,9 @@ def draw_board(canvas: Canvas, scene: Scene, frame: Frame, view: Box) -> None:
             _badge(canvas, box.at(0.86, 0.86), frame.cell, f"{symbol}′", filled=False)
 
 
-def _colours(
-    canvas: Canvas, scene: Scene, window: tuple[slice, slice]
-) -> tuple[list[Colour], NDArray[np.uint8]]:
+def _colours(canvas: Canvas, scene: Scene, window: tuple[slice, slice]) -> tuple[list[Colour], NDArray[np.uint8]]:
     level, theme = scene.level, canvas.theme
-    fixed = np.array([_fixed_colour(level, tile) for tile in level.tiles.values()], np.uint8).take(
-        level.cells[window]
-    )
+    fixed = np.array([_fixed_colour(level, tile) for tile in level.tiles.values()], np.uint8).take(level.cells[window])
     if scene.heat is not None:
         shares = scene.shares(
             scene.heat.reshape(level.shape)[window].astype(
@@ -121,11 +108,7 @@ def _draw_small(
 ) -> None:
     """Arrows while there is room, and rings round the few special cells, which would otherwise be lost."""
     level, top, left = scene.level, window[0].start, window[1].start
-    if (
-        scene.policy is not None
-        and frame.cell >= _ARROWS_FROM
-        and np.count_nonzero(pixels < SHADES) <= _MOST_ARROWS
-    ):
+    if scene.policy is not None and frame.cell >= _ARROWS_FROM and np.count_nonzero(pixels < SHADES) <= _MOST_ARROWS:
         rows, columns = np.nonzero(pixels < SHADES)
         actions, size = scene.policy.reshape(level.shape)[window][rows, columns], round(0.42 * frame.cell)
         for row, column, action, colour in zip(
@@ -137,9 +120,7 @@ def _draw_small(
             colour = canvas.theme.good if tile.terminal else canvas.theme.path if tile.teleport else LIGHT
             canvas.disc(frame.centre(cell), 8, colour, stroke=2.5)
     elif any(tile.standable and _marked(tile) for tile in level.used.values()):
-        marked = np.take(
-            [tile.standable and _marked(tile) for tile in level.tiles.values()], level.cells[window]
-        )
+        marked = np.take([tile.standable and _marked(tile) for tile in level.tiles.values()], level.cells[window])
         for row, column in np.argwhere(marked)[:_MOST_ARROWS].tolist():
             cell = (top + row, left + column)
             canvas.rect(frame.box(cell), LIGHT if level.tile_at(cell).start else canvas.theme.path, stroke=1)
@@ -159,9 +140,7 @@ def _draw_cell(canvas: Canvas, scene: Scene, frame: Frame, cell: Cell, tile: Til
         _draw_ending(canvas, scene, box, tile, colour, state)
         return
     if scene.q is not None:
-        _draw_triangles(
-            canvas, scene, box, scene.q[state], None if scene.policy is None else int(scene.policy[state])
-        )
+        _draw_triangles(canvas, scene, box, scene.q[state], None if scene.policy is None else int(scene.policy[state]))
         return
     if _marked(tile) or tile.label:
         _draw_properties(canvas, level, box, tile, level.symbol_at(cell), colour)
@@ -234,9 +213,7 @@ def _draw_properties(canvas: Canvas, level: Level, box: Box, tile: Tile, symbol:
             x, y = box.at(0.17 + 0.1 * gust * abs(across), 0.17 + 0.1 * gust * abs(down))
             arm = 0.08 * size
             tips = [(x - arm * (across + side * down), y - arm * (down + side * across)) for side in (-1, 1)]
-            canvas.lines(
-                [tips[0], (x, y), tips[1]], canvas.theme.path if pen == LIGHT else pen, max(1.5, size / 45)
-            )
+            canvas.lines([tips[0], (x, y), tips[1]], canvas.theme.path if pen == LIGHT else pen, max(1.5, size / 45))
     if tile.teleport:
         _badge(canvas, box.at(0.15, 0.15), size, symbol, filled=True)
     if tile.signal:
@@ -257,9 +234,7 @@ def _draw_properties(canvas: Canvas, level: Level, box: Box, tile: Tile, symbol:
             bold=True,
         )
     elif tile.reward is not None:
-        canvas.disc(
-            box.at(0.8, 0.2), 3, canvas.theme.good if tile.reward > level.step_reward else canvas.theme.bad
-        )
+        canvas.disc(box.at(0.8, 0.2), 3, canvas.theme.good if tile.reward > level.step_reward else canvas.theme.bad)
     words = tile.label or ("/".join(name for name, _ in tile.signal) or "start" * tile.start)
     if words and size >= _LABELS_FROM - 6:
         canvas.text(canvas.shortened(words, 0.8 * size, small), box.at(0.07, 0.89), small, pen)
@@ -273,9 +248,7 @@ def _badge(canvas: Canvas, centre: Point, cell: float, text: str, filled: bool) 
     canvas.text(text, centre, round(1.15 * radius), ink(colour) if filled else colour, CENTRE, bold=True)
 
 
-def _draw_triangles(
-    canvas: Canvas, scene: Scene, box: Box, q: NDArray[np.float64], chosen: int | None
-) -> None:
+def _draw_triangles(canvas: Canvas, scene: Scene, box: Box, q: NDArray[np.float64], chosen: int | None) -> None:
     half, seam, places = box.width / 2, max(1.0, box.width / 70), scene.shares(q)
     canvas.rect(box, canvas.theme.page)
     corners: tuple[Point, ...] = ((0, -seam), (seam - half, -half), (half - seam, -half))

@@ -72,9 +72,7 @@ class Canvas(ABC):
     theme: Theme
 
     @abstractmethod
-    def rect(
-        self, box: Box, colour: Colour, radius: float = 0, stroke: float = 0, opacity: float = 1
-    ) -> None:
+    def rect(self, box: Box, colour: Colour, radius: float = 0, stroke: float = 0, opacity: float = 1) -> None:
         """Filled, or outlined on the inside if `stroke` is given."""
 
     @abstractmethod
@@ -85,9 +83,7 @@ class Canvas(ABC):
     def lines(self, points: Sequence[Point], colour: Colour, width: float = 1) -> None: ...
 
     @abstractmethod
-    def text(
-        self, text: str, at: Point, size: float, colour: Colour, align: float = LEFT, bold: bool = False
-    ) -> None:
+    def text(self, text: str, at: Point, size: float, colour: Colour, align: float = LEFT, bold: bool = False) -> None:
         """One line of plain text, centred on `at` from top to bottom."""
 
     @abstractmethod
@@ -97,9 +93,7 @@ class Canvas(ABC):
     def raster(self, box: Box, pixels: NDArray[np.uint8], palette: list[Colour]) -> None:
         """Stretched without smoothing."""
 
-    def disc(
-        self, centre: Point, radius: float, colour: Colour, stroke: float = 0, opacity: float = 1
-    ) -> None:
+    def disc(self, centre: Point, radius: float, colour: Colour, stroke: float = 0, opacity: float = 1) -> None:
         self.rect(
             Box(centre[0] - radius, centre[1] - radius, 2 * radius, 2 * radius),
             colour,

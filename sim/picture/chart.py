@@ -61,8 +61,7 @@ class _Axis(NamedTuple):
     def shares(self, values: Floats) -> Floats:
         with np.errstate(divide="ignore", invalid="ignore"):
             shares: Floats = np.clip(
-                ((np.log10(np.maximum(values, 0)) if self.log else values) - self.low)
-                / (self.high - self.low),
+                ((np.log10(np.maximum(values, 0)) if self.log else values) - self.low) / (self.high - self.low),
                 0,
                 1,
             )
@@ -76,9 +75,7 @@ class _Axis(NamedTuple):
             if size * 10.0 ** floor(log10(rough)) >= rough
         )
         step = max(step, 1) if self.log else step
-        places = [
-            round(count * step, 12) for count in range(ceil(self.low / step), floor(self.high / step) + 1)
-        ]
+        places = [round(count * step, 12) for count in range(ceil(self.low / step), floor(self.high / step) + 1)]
         return [10**place for place in places] if self.log else places
 
 
@@ -114,11 +111,7 @@ def draw_chart(canvas: Canvas, chart: Chart, box: Box) -> None:
         )
         known = ~(np.isnan(xs) | np.isnan(ys))
         points = list(zip(xs[known].tolist(), ys[known].tolist(), strict=True))
-        return (
-            points
-            if len(points) <= _MOST_POINTS
-            else [*points[:: len(points) // _MOST_POINTS + 1], points[-1]]
-        )
+        return points if len(points) <= _MOST_POINTS else [*points[:: len(points) // _MOST_POINTS + 1], points[-1]]
 
     for tick, (_, y) in zip(y_ticks, places(np.ones(len(y_ticks)), y_ticks), strict=True):
         canvas.lines([(area.x, y), (area.right, y)], mix(theme.card, theme.line, 0.5))
@@ -148,9 +141,7 @@ def draw_chart(canvas: Canvas, chart: Chart, box: Box) -> None:
             for x, y in points:
                 canvas.rect(Box(x - width / 2, y, width, area.bottom - y), colour)
         elif series.kind == "band" and series.other is not None and len(points) > 1:
-            canvas.polygon(
-                (0, 0), (*points, *places(series.x, series.other)[::-1]), mix(theme.card, colour, 0.25)
-            )
+            canvas.polygon((0, 0), (*points, *places(series.x, series.other)[::-1]), mix(theme.card, colour, 0.25))
         elif series.kind == "dots" or len(points) == 1:
             for point in points:
                 canvas.disc(point, 3.5, colour)

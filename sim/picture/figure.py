@@ -8,8 +8,6 @@ from sim.picture.board import Frame, draw_board, draw_legend, draw_robot
 from sim.picture.canvas import CENTRE, Box, Canvas
 from sim.picture.chart import Chart, draw_chart
 from sim.picture.scene import Scene
-from sim.picture.svg import SvgCanvas
-from sim.picture.theme import THEMES
 from sim.problem import Grid
 
 _CHART_HEIGHT = 320
@@ -41,20 +39,13 @@ class Figure(NamedTuple):
             CENTRE,
             bold=True,
         )
-        canvas.text(
-            canvas.shortened(self.caption, page.width - 24, 13), (page.centre[0], 46), 13, theme.faint, CENTRE
-        )
+        canvas.text(canvas.shortened(self.caption, page.width - 24, 13), (page.centre[0], 46), 13, theme.faint, CENTRE)
         if self.scene:
             draw_scene(canvas, self.scene, page.cut_top(62)[1].inset(16, 0).cut_top(-8)[1], self.robot)
         for index, chart in enumerate(self.charts):
             box = Box(12, 50 + index * _CHART_HEIGHT, page.width - 24, _CHART_HEIGHT)
             canvas.text(chart.title, (box.x + 10, box.y + 10), 13, theme.faint, bold=True)
             draw_chart(canvas, chart, box.cut_top(22)[1])
-
-    def svg(self, theme: str = "light") -> str:
-        canvas = SvgCanvas(self.size, THEMES[theme])
-        self.draw(canvas)
-        return canvas.document()
 
 
 def draw_scene(canvas: Canvas, scene: Scene, box: Box, robot: tuple[float, float] | None = None) -> None:

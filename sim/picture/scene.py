@@ -34,9 +34,7 @@ class Scene:
     @property
     def scale(self) -> str:
         return (
-            "value"
-            if "value" in self.meaning or "equivalent" in self.meaning or "reward" in self.meaning
-            else "chance"
+            "value" if "value" in self.meaning or "equivalent" in self.meaning or "reward" in self.meaning else "chance"
         )
 
     def lasting(self, cell: float) -> tuple[object, ...]:
@@ -47,9 +45,7 @@ class Scene:
     def _open(self, stride: int) -> Mask:
         if not isinstance(self.problem, Grid):
             return np.ones(self.problem.model.states, bool)[::stride]
-        return np.take(
-            [tile.standable for tile in self.level.tiles.values()], self.level.cells.ravel()[::stride]
-        )
+        return np.take([tile.standable for tile in self.level.tiles.values()], self.level.cells.ravel()[::stride])
 
     @cached_property
     def ends(self) -> tuple[float, float]:

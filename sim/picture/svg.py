@@ -17,9 +17,7 @@ def _code(colour: Colour) -> str:
 
 
 def _place(box: Box) -> str:
-    return (
-        f'x="{box.x:.1f}" y="{box.y:.1f}" width="{max(box.width, 0):.1f}" height="{max(box.height, 0):.1f}"'
-    )
+    return f'x="{box.x:.1f}" y="{box.y:.1f}" width="{max(box.width, 0):.1f}" height="{max(box.height, 0):.1f}"'
 
 
 def _points(points: Sequence[Point]) -> str:
@@ -33,18 +31,16 @@ class SvgCanvas(Canvas):
 
     def document(self) -> str:
         width, height = self.size
-        opening = f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}"'
+        opening = (
+            f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}"'
+        )
         return "\n".join(
             [f'{opening} font-family="Noto Sans, Helvetica, Arial, sans-serif">', *self._parts, "</svg>\n"]
         )
 
-    def rect(
-        self, box: Box, colour: Colour, radius: float = 0, stroke: float = 0, opacity: float = 1
-    ) -> None:
+    def rect(self, box: Box, colour: Colour, radius: float = 0, stroke: float = 0, opacity: float = 1) -> None:
         paint = (
-            f'fill="none" stroke="{_code(colour)}" stroke-width="{stroke:.1f}"'
-            if stroke
-            else f'fill="{_code(colour)}"'
+            f'fill="none" stroke="{_code(colour)}" stroke-width="{stroke:.1f}"' if stroke else f'fill="{_code(colour)}"'
         )
         fade = f' opacity="{opacity:.2f}"' if opacity < 1 else ""
         self._parts.append(
@@ -59,9 +55,7 @@ class SvgCanvas(Canvas):
         paint = f'fill="none" stroke="{_code(colour)}" stroke-width="{width:.1f}" stroke-linejoin="round"'
         self._parts.append(f'<polyline points="{_points(points)}" {paint}/>')
 
-    def text(
-        self, text: str, at: Point, size: float, colour: Colour, align: float = LEFT, bold: bool = False
-    ) -> None:
+    def text(self, text: str, at: Point, size: float, colour: Colour, align: float = LEFT, bold: bool = False) -> None:
         anchor, weight = ("start", "middle", "end")[round(2 * align)], ' font-weight="bold"' * bold
         style = f'font-size="{size:.1f}" fill="{_code(colour)}" text-anchor="{anchor}"{weight}'
         safe = escape("".join(filter(str.isprintable, text)))
@@ -71,11 +65,10 @@ class SvgCanvas(Canvas):
         return len(text) * size * (0.58 if bold else 0.53)
 
     def raster(self, box: Box, pixels: NDArray[np.uint8], palette: list[Colour]) -> None:
-        from PIL import Image
+        from sim.picture.bitmap import paletted
 
-        image, file = Image.fromarray(pixels), io.BytesIO()
-        image.putpalette([channel for colour in palette for channel in colour])
-        image.save(file, "PNG")
+        file = io.BytesIO()
+        paletted(pixels, palette).save(file, "PNG")
         data = f"data:image/png;base64,{base64.b64encode(file.getvalue()).decode()}"
         self._parts.append(
             f'<image {_place(box)} preserveAspectRatio="none" style="image-rendering:pixelated" href="{data}"/>'

@@ -39,8 +39,7 @@ def _colour(code: str) -> Colour:
 
 
 THEMES = {
-    name: Theme(**{role: _colour(code) for role, code in roles.items()})
-    for name, roles in _DATA["themes"].items()
+    name: Theme(**{role: _colour(code) for role, code in roles.items()}) for name, roles in _DATA["themes"].items()
 }
 SERIES = [_colour(code) for code in _DATA["series"]]
 
@@ -48,9 +47,7 @@ SERIES = [_colour(code) for code in _DATA["series"]]
 @cache
 def shades(scale: str) -> list[Colour]:
     stops = np.array([_colour(code) for code in _DATA["scales"][scale]])
-    channels = [
-        np.interp(np.linspace(0, len(stops) - 1, SHADES), range(len(stops)), channel) for channel in stops.T
-    ]
+    channels = [np.interp(np.linspace(0, len(stops) - 1, SHADES), range(len(stops)), channel) for channel in stops.T]
     return [(round(red), round(green), round(blue)) for red, green, blue in zip(*channels, strict=True)]
 
 

@@ -47,7 +47,8 @@ def simulate_report(
     jobs: int | None = None,
     progress: Progress = silent,
 ) -> Report:
-    count, results = episodes or min(map(default_episodes, agents.values())), {}
+    count = episodes or min(map(default_episodes, agents.values()))
+    results: dict[str, Results] = {}
     for place, (name, kind) in enumerate(agents.items()):
         agent = kind(problem, settings, watching(progress, f"Preparing {name}"))
 
@@ -66,14 +67,10 @@ def _comparison(problem: Problem, results: dict[str, Results]) -> Report:
     first, rows = next(iter(results.values())), []
 
     def interval(samples: Floats) -> str:
-        return signed(float(samples.mean()), 3) + (
-            f" ± {signed(margin(samples), 3)}" if len(samples) > 1 else ""
-        )
+        return signed(float(samples.mean()), 3) + (f" ± {signed(margin(samples), 3)}" if len(samples) > 1 else "")
 
     for name, each in results.items():
-        ends = ", ".join(
-            f"{ending} {percent(times / len(each.returns))}" for ending, times in each.endings.items()
-        )
+        ends = ", ".join(f"{ending} {percent(times / len(each.returns))}" for ending, times in each.endings.items())
         against = ["" if each is first else interval(each.returns - first.returns)] * (len(results) > 1)
         rows.append(
             (
@@ -143,9 +140,7 @@ def outcomes_report(
     )
     cutoff, tail = spread.worst(_WORST)
     facts = [
-        (ending_title(problem, name), f"{chance:.6g}")
-        for name, chance in chances.items()
-        if chance or name != NEVER
+        (ending_title(problem, name), f"{chance:.6g}") for name, chance in chances.items() if chance or name != NEVER
     ]
     facts += [
         ("Expected moves", signed(visits.moves, 6)),
@@ -165,9 +160,7 @@ def outcomes_report(
         more["thresholds"] = found = []
         for threshold in step_reward_thresholds(grid_of(problem, "a step reward"), between):
             found.append(threshold)
-            progress(
-                None, f"{len(found)} thresholds, up to {threshold:.4g}", lambda: Report(problem.name, blocks)
-            )
+            progress(None, f"{len(found)} thresholds, up to {threshold:.4g}", lambda: Report(problem.name, blocks))
         listed = ", ".join(signed(each, 4) for each in found[:60]) + f" and {len(found) - 60:,} more" * (
             len(found) > 60
         )
@@ -262,20 +255,15 @@ def posterior_chart(
         Series("posterior, ± 2 deviations", x, mean, colour=0),
         Series("trials", tried, process.y, "dots", 1),
     )
-    return Chart(
-        f"What the search believes of {name}", series, name, log_x=log_x, marks=((following, "next trial"),)
-    )
+    return Chart(f"What the search believes of {name}", series, name, log_x=log_x, marks=((following, "next trial"),))
 
 
 def tune_report(
     problem: Problem, kind: type[Agent], settings: Settings, knobs: Sequence[Knob], *, trials: int = 15, episodes: int | None = None,
     objective: str = "return", minimise: bool = False, acquisition: str = "ei", jobs: int | None = None, progress: Progress = silent,
 ) -> Report:  # fmt: skip
-    objective, acquisition, latest = (
-        pick("objective", objective, OBJECTIVES),
-        pick("acquisition", acquisition, ACQUISITIONS),
-        [],
-    )
+    objective, acquisition = pick("objective", objective, OBJECTIVES), pick("acquisition", acquisition, ACQUISITIONS)
+    latest: list[Trial] = []
 
     def watch(_: object) -> None:
         done = len(latest[0].process.y) if latest else 0
@@ -326,10 +314,7 @@ def _tuned(problem: Problem, knobs: Sequence[Knob], trial: Trial, objective: str
         blocks.append(
             posterior_chart(process, points, x, at, knob.at(trial.following[axis]), knob.name, knob.by_ratios)
         )
-    rows = [
-        (*map(plain, each.values()), plain(result))
-        for each, result in zip(tried, process.y.tolist(), strict=True)
-    ]
+    rows = [(*map(plain, each.values()), plain(result)) for each, result in zip(tried, process.y.tolist(), strict=True)]
     blocks.append(Sheet("Trials", rows, (*tried[0], objective)))
     listed = [{**each, "value": result} for each, result in zip(tried, process.y.tolist(), strict=True)]
     return Report(

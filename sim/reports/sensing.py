@@ -1,5 +1,6 @@
 """Reports for a robot that has only its sensors: offline bounds, the filter, and what information is worth."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +22,7 @@ from solvers.arrays import Floats
 from solvers.pomdp.bayes_filter import entropy
 from solvers.pomdp.lower_bound import Policy
 from solvers.pomdp.particle_filter import ParticleFilter
-from solvers.pomdp.solve import SECONDS, SOLVERS, TOLERANCE, solve_hidden
+from solvers.pomdp.solve import SECONDS, SOLVERS, Bounds, solve_hidden
 from solvers.sampling import stream_of
 
 
@@ -37,16 +38,13 @@ def _gap_chart(history: list[tuple[float, float, float]]) -> Chart:
     return Chart("Proven bounds at the start", series, "seconds", log_x=True, y_span=span)
 
 
-def vectors_chart(
-    problem: Problem, policy: Policy, title: str, marks: tuple[tuple[float, str], ...] = ()
-) -> Chart:
+def vectors_chart(problem: Problem, policy: Policy, title: str, marks: tuple[tuple[float, str], ...] = ()) -> Chart:
     """For a model of two states: each vector is a line over the belief, and the value is their upper edge."""
     x = np.linspace(0, 1, 201)
     lines = np.outer(1 - x, policy.alpha[0]) + np.outer(x, policy.alpha[1])
     best, acting = lines.max(axis=1), policy.action[lines.argmax(axis=1)]
     series = [
-        Series("", x, line, "thin", int(action))
-        for line, action in zip(lines.T[:80], policy.action, strict=False)
+        Series("", x, line, "thin", int(action)) for line, action in zip(lines.T[:80], policy.action, strict=False)
     ]
     for run in np.split(np.arange(len(x)), 1 + np.flatnonzero(np.diff(acting))):
         name = problem.actions[acting[run[0]]]
@@ -63,18 +61,15 @@ def vectors_chart(
     return Chart(title, tuple(series), f"chance of {problem.state_name(1)}", marks=marks, y_span=span)
 
 
+def bounds_of(problem: Problem, solver: str = "auto", **options: Any) -> Bounds:
+    bounds = solve_hidden(problem.pomdp, pick("solver for sensors only", solver, SOLVERS), **options)
+    return replace(bounds, upper=honest_upper(problem, bounds.upper))
+
+
 def bounds_report(
-    problem: Problem,
-    solver: str = "auto",
-    *,
-    seconds: float | None = None,
-    tolerance: float = TOLERANCE,
-    horizon: int | None = None,
-    seed: int = 0,
-    output: Path | None = None,
-    progress: Progress = silent,
+    problem: Problem, solver: str = "auto", *, output: Path | None = None, progress: Progress = silent, **options: Any
 ) -> Report:
-    solver = pick("solver for sensors only", solver, SOLVERS)
+    solver, seconds, horizon = solver.lower(), options.get("seconds"), options.get("horizon")
     history: list[tuple[float, float, float]] = []
 
     def watch(now: float, lower: float, upper: float) -> None:
@@ -86,10 +81,8 @@ def bounds_report(
             lambda: Report(problem.name, [_gap_chart(history)]),
         )
 
-    bounds = solve_hidden(
-        problem.pomdp, solver, seconds=seconds, tolerance=tolerance, horizon=horizon, seed=seed, watch=watch
-    )
-    upper, vectors = honest_upper(problem, bounds.upper), len(bounds.policy.action)
+    bounds = bounds_of(problem, solver, watch=watch, **options)
+    upper, vectors = bounds.upper, len(bounds.policy.action)
     if output:
         write_whole(output, alpha_text(problem, bounds.policy))
     action = problem.actions[bounds.policy.choose(problem.model.start)]
@@ -106,9 +99,7 @@ def bounds_report(
     if problem.sensing.beams:
         blocks.append("The lower bound is for ranges rounded to whole cells; the upper one is QMDP's.")
     if horizon and isinstance(problem, Grid) and problem.level.rewards_on == "leave":
-        blocks.append(
-            "Rewards are paid on leaving a cell, so collecting an exit's reward takes a step of its own."
-        )
+        blocks.append("Rewards are paid on leaving a cell, so collecting an exit's reward takes a step of its own.")
     data = {
         "lower": bounds.lower,
         "upper": upper,
@@ -125,9 +116,7 @@ def bounds_report(
     )
 
 
-def belief_after(
-    problem: Problem, history: str, particles: int | None = None, seed: int = 0
-) -> tuple[Floats, float]:
+def belief_after(problem: Problem, history: str, particles: int | None = None, seed: int = 0) -> tuple[Floats, float]:
     """The belief, and the chance of going on and getting these readings."""
     steps, belief, probability = parse_history(problem, history), problem.model.start, 1.0
     cloud = ParticleFilter(problem.model, belief, particles, stream_of(seed)) if particles else None
@@ -147,9 +136,7 @@ def belief_after(
     return cloud.belief() if cloud else belief, probability
 
 
-def filter_report(
-    problem: Problem, history: str = "", *, particles: int | None = None, seed: int = 0
-) -> Report:
+def filter_report(problem: Problem, history: str = "", *, particles: int | None = None, seed: int = 0) -> Report:
     belief, probability = belief_after(problem, history, particles, seed)
     facts = [
         (
@@ -222,10 +209,9 @@ def information_report(
         )
 
     if curve:
-        for points in sensor_curve(
-            grid_of(problem, "a sensor curve"),
-            seconds,
-            lambda done: progress(0.3 + 0.7 * done, "Varying the sensor", report),
+        grid = grid_of(problem, "a sensor curve")
+        for so_far in sensor_curve(
+            grid, seconds, lambda done: progress(0.3 + 0.7 * done, "Varying the sensor", report)
         ):
-            pass
+            points[:] = so_far
     return report()

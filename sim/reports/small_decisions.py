@@ -13,10 +13,11 @@ from sim.reports.solving import pick
 from sim.sums import plain, signed
 from solvers.analysis.bandit import ARMS, RULES, regret
 from solvers.analysis.gaussian_process import ACQUISITIONS, Process, expected_improvement
-from solvers.analysis.influence import Diagram, best_strategy, observing
+from solvers.analysis.influence import Diagram, best_strategy, is_possible, observing
 from solvers.arrays import floats
 
 _MOST_RULES = 10_000
+_MOST_CHECKED = 200
 
 
 def bandit_report(
@@ -34,9 +35,7 @@ def bandit_report(
         def watch(turn: int, place: int = place, title: str = rule.title) -> None:
             progress((place + turn / rounds) / len(RULES), title)
 
-        results[name] = regret(
-            floats(arms), name, rounds=rounds, runs=runs, seed=seed, epsilon=epsilon, watch=watch
-        )
+        results[name] = regret(floats(arms), name, rounds=rounds, runs=runs, seed=seed, epsilon=epsilon, watch=watch)
     rows = [
         (
             RULES[name].title,
@@ -82,12 +81,10 @@ def decide_report(name: str, diagram: Diagram) -> Report:
             strict=False,
         )
         rows = [(*case, diagram.values[decision][int(choice)]) for case, choice in cases]
-        policy[decision] = [
-            {"when": dict(zip(rule.variables, row, strict=False)), "choose": row[-1]} for row in rows
-        ]
-        blocks.append(
-            Sheet(f"Decide {decision}", rows, (*(f"if {each} is" for each in rule.variables), "choose"))
-        )
+        if len(rows) <= _MOST_CHECKED:
+            rows = [row for row in rows if is_possible(diagram, dict(zip(rule.variables, row, strict=False)))]
+        policy[decision] = [{"when": dict(zip(rule.variables, row, strict=False)), "choose": row[-1]} for row in rows]
+        blocks.append(Sheet(f"Decide {decision}", rows, (*(f"if {each} is" for each in rule.variables), "choose")))
     blocks.append(
         Sheet(
             "What observing would add",
@@ -96,8 +93,7 @@ def decide_report(name: str, diagram: Diagram) -> Report:
         )
     )
     information = [
-        {"variable": variable, "before": decision, "worth": value}
-        for (variable, decision), value in worth.items()
+        {"variable": variable, "before": decision, "worth": value} for (variable, decision), value in worth.items()
     ]
     return Report(
         name,
@@ -109,10 +105,10 @@ def decide_report(name: str, diagram: Diagram) -> Report:
 def posterior_report(
     trials: Sequence[tuple[float, float]],
     *,
-    length: float,
-    noise: float,
-    at: float | None,
-    minimise: bool,
+    length: float = 1.0,
+    noise: float = 0.01,
+    at: float | None = None,
+    minimise: bool = False,
     acquisition: str = "ei",
     seed: int = 0,
 ) -> Report:

@@ -84,9 +84,7 @@ def solution_of(
     return timed(model, steps, watching(progress))
 
 
-def solve_report(
-    problem: Problem, solver: str = "auto", progress: Progress = silent, **options: Any
-) -> Report:
+def solve_report(problem: Problem, solver: str = "auto", progress: Progress = silent, **options: Any) -> Report:
     schedule, horizon, given, risk = (
         Schedule([], []),
         options.get("horizon"),
@@ -118,9 +116,7 @@ def solve_report(
     if horizon is not None:
         notes.append(f"These are the values and the best actions with {horizon} steps to go.")
         if isinstance(problem, Grid) and problem.level.rewards_on == "leave":
-            notes.append(
-                "Rewards are paid on leaving a cell, so collecting an exit's reward takes a step of its own."
-            )
+            notes.append("Rewards are paid on leaving a cell, so collecting an exit's reward takes a step of its own.")
 
     def data() -> dict[str, Any]:
         if horizon and given is None and horizon * len(values) <= _MOST_STAGES:
@@ -207,10 +203,7 @@ def learn_report(
     ]
 
     def data() -> dict[str, Any]:
-        points = [
-            dict(zip(("episodes", "moves", "start_value", "mean_return"), point, strict=True))
-            for point in curve
-        ]
+        points = [dict(zip(("episodes", "moves", "start_value", "mean_return"), point, strict=True)) for point in curve]
         return {
             "values": problem.arrange(lesson.values),
             "policy": named(problem, lesson.policy),
@@ -241,7 +234,11 @@ def learning_chart(
 def race_report(problem: Problem, *, seconds: float = 5.0, progress: Progress = silent) -> Report:
     """Every exact method from a cold start. A second run of each measures the error, so that the first is timed fairly."""
     truth = solve(problem.model, tolerance=1e-9, watch=watching(progress)).values
-    finite, rows, by_backups, by_time, entries = np.isfinite(truth), [], [], [], []
+    finite = np.isfinite(truth)
+    rows: list[tuple[str, ...]] = []
+    by_backups: list[Series] = []
+    by_time: list[Series] = []
+    entries: list[dict[str, Any]] = []
 
     def report() -> Report:
         charts = [
@@ -279,10 +276,7 @@ def race_report(problem: Problem, *, seconds: float = 5.0, progress: Progress = 
             entries.append(
                 {
                     "solver": name,
-                    **{
-                        key: getattr(solution, key)
-                        for key in ("iterations", "backups", "seconds", "error_bound")
-                    },
+                    **{key: getattr(solution, key) for key in ("iterations", "backups", "seconds", "error_bound")},
                 }
             )
         except (TimeoutError, Unsuitable) as error:

@@ -4,7 +4,6 @@ import io
 import os
 import sys
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sim.commands.options import Options, parse
@@ -61,19 +60,6 @@ def _report(options: Options) -> "Report | None":
 
         return launch(options)
 
-    from sim.commands import run
-    from sim.commands.terminal import showing_progress
-    from sim.exporting import PIXEL_ENDINGS, TEXT_ENDINGS, ending_of
-    from sim.ui.saving import save_charts, save_exhibit
+    from sim.commands.run import run
 
-    if options.plot:
-        ending_of(options.plot, (".svg", ".png"))
-    with showing_progress() as progress:
-        if options.command == "export":
-            ending_of(Path(options.out), PIXEL_ENDINGS + TEXT_ENDINGS)
-            save_exhibit(run.exhibit_of(options, progress), Path(options.out), progress)
-            return run.written(options.out)
-        report = run.RUNNERS[options.command](options, progress)
-    if options.plot:
-        save_charts(report, options.plot)
-    return report
+    return run(options)

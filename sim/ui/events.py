@@ -17,9 +17,7 @@ _ENTER = ("return", "enter")
 def key_name(event: pygame.Event) -> str:
     """Such as `ctrl+shift+z`. A Mac's Command counts as Ctrl."""
     control = event.mod & (pygame.KMOD_CTRL | pygame.KMOD_META)
-    return ("ctrl+" + "shift+" * bool(event.mod & pygame.KMOD_SHIFT) if control else "") + pygame.key.name(
-        event.key
-    )
+    return ("ctrl+" + "shift+" * bool(event.mod & pygame.KMOD_SHIFT) if control else "") + pygame.key.name(event.key)
 
 
 class Events:
@@ -72,9 +70,7 @@ class Events:
                 entry.typing.submit()
             return not outside
         entry.handle(
-            pygame.Event(
-                event.type, event.dict | {"pos": tuple(round(part * self.density) for part in event.pos)}
-            )
+            pygame.Event(event.type, event.dict | {"pos": tuple(round(part * self.density) for part in event.pos)})
             if "pos" in event.dict
             else event
         )

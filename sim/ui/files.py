@@ -8,13 +8,12 @@ from pathlib import Path
 
 from sim.edits import blank, relocate
 from sim.errors import InputError
-from sim.exporting import MODEL_ENDINGS, PIXEL_ENDINGS, TEXT_ENDINGS, Exhibit, convert, ending_of
+from sim.exporting import EXHIBIT_ENDINGS, MODEL_ENDINGS, PLOT_ENDINGS, Exhibit, convert, ending_of, write_plot
 from sim.level import Level
 from sim.library import is_shipped
 from sim.problem import Grid
 from sim.reports.report import Report
 from sim.ui.panels.dialogs import FileDialog, LevelDialog, Question
-from sim.ui.saving import save_charts, save_exhibit
 from sim.ui.state.document import Document
 from sim.ui.state.jobs import Job
 from sim.ui.state.recovery import Recovery
@@ -46,9 +45,7 @@ def _guarded(session: Session, then: Then) -> None:
         then()
         return
     answers = {"Save": lambda: save(session, then), "Don't save": then}
-    session.dialog = Question(
-        "Save your changes?", f"{session.problem.name} has changes that are not saved.", answers
-    )
+    session.dialog = Question("Save your changes?", f"{session.problem.name} has changes that are not saved.", answers)
 
 
 def _suggestion(session: Session, ending: str) -> Path:
@@ -79,11 +76,7 @@ def browse(session: Session) -> None:
 def new(session: Session) -> None:
     def create(level: Level) -> None:
         document = Document(
-            Grid(
-                relocate(
-                    level, (level.shape[0] - 1, 0), (0, level.shape[1] - 1) if level.cells.size > 1 else None
-                )
-            )
+            Grid(relocate(level, (level.shape[0] - 1, 0), (0, level.shape[1] - 1) if level.cells.size > 1 else None))
         )
         _guarded(session, lambda: session.open(document))
 
@@ -148,15 +141,13 @@ def export(session: Session, what: str = "Picture, PNG") -> None:
 
     def start(path: Path) -> None:
         def work(job: Job[str]) -> str:
-            return _wrote(
-                path, lambda: convert(problem, path) if "Model" in what else save_exhibit(exhibit, path, job)
-            )
+            return _wrote(path, lambda: convert(problem, path) if "Model" in what else exhibit.write(path, job))
 
         session.lane("export").start(work)
 
     def chosen(path: Path) -> None:
         path = path if path.suffix else path.with_suffix(EXPORTS[what])
-        ending_of(path, (".mdp", ".pomdp") if "Model" in what else PIXEL_ENDINGS + TEXT_ENDINGS)
+        ending_of(path, (".mdp", ".pomdp") if "Model" in what else EXHIBIT_ENDINGS)
         if is_shipped(path):
             raise InputError("this is a shipped level, and stays as it is", str(path))
         _unless_it_exists(session, path, lambda: start(path))
@@ -171,7 +162,7 @@ def export_report(session: Session, report: Report) -> None:
         _unless_it_exists(
             session,
             path,
-            lambda: session.lane("export").start(lambda _: _wrote(path, lambda: save_charts(report, path))),
+            lambda: session.lane("export").start(lambda _: _wrote(path, lambda: write_plot(report, path))),
         )
 
     suggestion = _suggestion(session, ".png")
@@ -179,7 +170,7 @@ def export_report(session: Session, report: Report) -> None:
         "Export",
         suggestion.parent,
         f"{suggestion.stem}-{session.view.study}.png".lower(),
-        (".png", ".svg"),
+        PLOT_ENDINGS,
         chosen,
     )
 

@@ -71,9 +71,7 @@ def _check_display(options: Options) -> None:
         and sys.platform == "linux"
         and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER")))
     ):
-        raise InputError(
-            "there is no display to open a window on; use --headless, or a command such as `solve`"
-        )
+        raise InputError("there is no display to open a window on; use --headless, or a command such as `solve`")
 
 
 def _headless(window: Window, script: str | None, options: Options) -> Report:
@@ -96,9 +94,7 @@ def _headless(window: Window, script: str | None, options: Options) -> Report:
         ("Edits", f"{len(data['resolve_ms']):,}"),
     ]
     facts.append(("Frame, ms", ", ".join(f"{name} {value:.1f}" for name, value in data["frame_ms"].items())))
-    checks = ["Playing, the belief, painting and undo all gave right results."] * (
-        script is None and not fault
-    )
+    checks = ["Playing, the belief, painting and undo all gave right results."] * (script is None and not fault)
     return Report(window.session.problem.name, [Sheet("", facts), *checks], lambda: data, fault)
 
 

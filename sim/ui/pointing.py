@@ -26,11 +26,7 @@ def press_board(ui: Ui, session: Session, view: Box, press: Press) -> Drag | Non
             and same_states(episode.problem, session.problem)
             and level.cell_of(episode.state) == cell
         )
-        return (
-            _carry(session, level, view, cell)
-            if on_robot
-            else _pan(session, level, view, press.at, select=cell)
-        )
+        return _carry(session, level, view, cell) if on_robot else _pan(session, level, view, press.at, select=cell)
     if press.button == _LEFT and palette.brush == "Teleport":
         return _teleport(session, level, view, cell) if cell in level else None
     stroke = _stroke(session, level, view, cell, press.button == _RIGHT, press.shift or palette.rectangle)
@@ -85,9 +81,7 @@ def _teleport(session: Session, level: Level, view: Box, cell: Cell) -> Drag | N
         finish(cell)
         return None
     palette.teleport_from = cell
-    return lambda point, released: (
-        finish(session.camera.frame(level.shape, view).cell_at(point)) if released else None
-    )
+    return lambda point, released: finish(session.camera.frame(level.shape, view).cell_at(point)) if released else None
 
 
 def _stroke(session: Session, original: Level, view: Box, start: Cell, erase: bool, rectangle: bool) -> Drag:
@@ -101,9 +95,7 @@ def _stroke(session: Session, original: Level, view: Box, start: Cell, erase: bo
             return
         before, last = last or cell, cell
         if rectangle:
-            rows, columns = (
-                slice(max(min(a, b), 0), max(max(a, b) + 1, 0)) for a, b in zip(start, cell, strict=True)
-            )
+            rows, columns = (slice(max(min(a, b), 0), max(max(a, b) + 1, 0)) for a, b in zip(start, cell, strict=True))
             document.edit(paint(original, (rows, columns), tile, wish), gesture)
             return
         cells = [each for each in line(before, cell) if each in level]

@@ -48,9 +48,7 @@ class Driver:
             for number, text in enumerate(script.split("\n"), 1)
         ]
         lines = [
-            (number, verb.lower(), rest.strip())
-            for number, verb, rest in lines
-            if verb and not verb.startswith("#")
+            (number, verb.lower(), rest.strip()) for number, verb, rest in lines if verb and not verb.startswith("#")
         ]
         for number, verb, _ in lines:
             if verb not in self.steps:
@@ -90,9 +88,7 @@ class Driver:
         goal = player.moves_made + count
         while player.moves_made < goal:
             if lacks_goal(session.problem) or session.dialog or session.view.study:
-                raise InputError(
-                    "the robot cannot move while the map has no goal, or a dialog or Analyze is open"
-                )
+                raise InputError("the robot cannot move while the map has no goal, or a dialog or Analyze is open")
             self.key("n")
             while player.owed:
                 self.frames(1)
@@ -117,9 +113,7 @@ class Driver:
                 sum(_MODIFIERS[each] for each in modifiers),
             )
         except (ValueError, KeyError):
-            raise InputError(
-                f"unknown key {quoted(text)}; write one such as space, o, up or ctrl+z"
-            ) from None
+            raise InputError(f"unknown key {quoted(text)}; write one such as space, o, up or ctrl+z") from None
         pygame.event.post(pygame.Event(pygame.KEYDOWN, key=code, mod=mod, unicode=name * (len(name) == 1)))
         self.send(pygame.KEYUP, key=code, mod=mod)
 
@@ -136,21 +130,15 @@ class Driver:
         if not self._find(label) and (menu := self._menu_with(label)):
             self._click(menu)
         if not (control := self._find(label)):
-            raise InputError(
-                unknown("control", label, sorted({each.label for each in self.ui.controls if each.label}))
-            )
+            raise InputError(unknown("control", label, sorted({each.label for each in self.ui.controls if each.label})))
         self._click(control)
 
     def set(self, text: str) -> None:
         words = text.split(" ")
-        splits = [
-            (" ".join(words[:count]), " ".join(words[count:])) for count in range(len(words) - 1, 0, -1)
-        ]
+        splits = [(" ".join(words[:count]), " ".join(words[count:])) for count in range(len(words) - 1, 0, -1)]
         if not any(self._find(label) for label, _ in splits):
             self.settle()
-        label, value = next(
-            (split for split in splits if self._find(split[0])), splits[0] if splits else (text, "")
-        )
+        label, value = next((split for split in splits if self._find(split[0])), splits[0] if splits else (text, ""))
         self.press(label)
         if self.ui.menu:
             self.press(value)
@@ -210,9 +198,7 @@ class Driver:
         return next((each for each in self.ui.controls if each.label and _same(each.label, label)), None)
 
     def _menu_with(self, label: str) -> Control | None:
-        return next(
-            (each for each in self.ui.controls if any(_same(choice, label) for choice in each.choices)), None
-        )
+        return next((each for each in self.ui.controls if any(_same(choice, label) for choice in each.choices)), None)
 
     def _click(self, control: Control) -> None:
         label = control.label

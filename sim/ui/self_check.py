@@ -42,14 +42,10 @@ def _check_values(driver: Driver) -> str:
     if solved is None or solved.solution.shortfall:
         return "the level was not solved"
     values, cold = solved.solution.values, solve(problem.model)
-    if not np.allclose(
-        values, cold.values, rtol=0, atol=solved.solution.error_bound + cold.error_bound + 1e-12
-    ):
+    if not np.allclose(values, cold.values, rtol=0, atol=solved.solution.error_bound + cold.error_bound + 1e-12):
         return "the window's values differ from a cold solve"
     outcomes, finite = problem.model.following(solved.solution.policy).outcomes(), np.isfinite(values)
-    ahead = np.bincount(
-        outcomes.row, outcomes.chance * np.where(finite, values, 0)[outcomes.target], len(values)
-    )
+    ahead = np.bincount(outcomes.row, outcomes.chance * np.where(finite, values, 0)[outcomes.target], len(values))
     summed = problem.model.following(solved.solution.policy).best_rewards() + problem.model.discount * ahead
     return (
         ""
@@ -69,7 +65,7 @@ def _check_belief(driver: Driver) -> str:
         assert move.reading is not None
         outcomes = problem.model.following(np.full(len(belief), move.aim, np.int32)).outcomes()
         belief = (
-            np.bincount(outcomes.target, belief[outcomes.row] * outcomes.chance, len(belief)) * ~problem.final
+            floats(np.bincount(outcomes.target, belief[outcomes.row] * outcomes.chance, len(belief))) * ~problem.final
         )
         belief = belief * problem.sensing.likelihood(move.aim, move.reading, belief)[0]
         belief /= belief.sum()

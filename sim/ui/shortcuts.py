@@ -49,11 +49,9 @@ SHORTCUTS = (
     Shortcut("Space", "Play or pause", {"space": lambda session: session.player.toggle()}),
     Shortcut("N", "One move", {"n": lambda session: session.player.step()}),
     Shortcut("R", "Restart the episode", {"r": lambda session: session.player.restart()}),
-    Shortcut(
-        "Arrow keys", "Drive by hand", {name: partial(_drive, action) for action, name in enumerate(ACTIONS)}
-    ),
+    Shortcut("Arrow keys", "Drive by hand", {name: partial(_drive, action) for action, name in enumerate(ACTIONS)}),
     Shortcut("O", "Sensors only, or see everything", {"o": lambda session: session.hide(not session.hidden)}),
-    Shortcut("L", "Lose the robot", {"l": lambda session: session.hidden and session.player.lose()}),
+    Shortcut("L", "Lose the robot", {"l": lambda session: session.player.lose() if session.hidden else None}),
     Shortcut(
         "1 to 9",
         "Brushes",
@@ -69,9 +67,7 @@ SHORTCUTS = (
     Shortcut("T", "Light or dark theme", {"t": toggle_theme}),
     Shortcut("B", "Larger text", {"b": toggle_text}),
     Shortcut("Ctrl+Z", "Undo", {"ctrl+z": lambda session: session.document.undo()}),
-    Shortcut(
-        "Ctrl+Y", "Redo", dict.fromkeys(("ctrl+y", "ctrl+shift+z"), lambda session: session.document.redo())
-    ),
+    Shortcut("Ctrl+Y", "Redo", dict.fromkeys(("ctrl+y", "ctrl+shift+z"), lambda session: session.document.redo())),
     Shortcut("Ctrl+S", "Save; with Shift, save as", {"ctrl+s": files.save, "ctrl+shift+s": files.save_as}),
     Shortcut("Ctrl+O", "Open", {"ctrl+o": files.browse}),
     Shortcut("Ctrl+N", "New level", {"ctrl+n": files.new}),

@@ -6,45 +6,26 @@ Shapes are drawn large and scaled down once, then kept as sprites, so a frame is
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
-from importlib.util import find_spec
-from itertools import groupby, pairwise
+from itertools import pairwise
 from math import ceil, floor
-from pathlib import Path
 
 import numpy as np
 import pygame
 from numpy.typing import NDArray
 
 from sim.picture.canvas import LEFT, Box, Canvas, Point
+from sim.picture.fonts import BOLD, REGULAR, font_path, runs_of
 from sim.picture.theme import Colour, Theme
 
 _OVERSAMPLE = 3
 _LARGEST_SPRITE = 240
-_REGULAR, _BOLD = "NotoSans-Regular.ttf", "NotoSans-Bold.ttf"
-_FALLBACKS = (
-    "FiraCode-Regular.ttf",
-    "NotoSansSC-Regular.otf",
-    "NotoSansKR-Regular.ttf",
-    "NotoSansHebrew-Regular.ttf",
-    "NotoSansArabic-Regular.ttf",
-)
-
-
-def font_path(name: str = _REGULAR) -> Path:
-    """The fonts that pygame_gui ships, found without the cost of importing it."""
-    spec = find_spec("pygame_gui")
-    assert spec is not None and spec.origin is not None
-    return Path(spec.origin).parent / "data" / name
 
 
 class SurfaceCanvas(Canvas):
-    """Each canvas has its own fonts and sprites, so an export can draw in one thread while the window does in another."""
-
     def __init__(self, theme: Theme) -> None:
         pygame.font.init()
         self.theme, self.surface, self.scale, self.text_scale = theme, pygame.Surface((1, 1)), 1.0, 1.0
         self._font = lru_cache(64)(lambda name, size: pygame.font.Font(font_path(name), size))
-        self._face_of = lru_cache(4096)(self._find_face)
         self._words = lru_cache(4000)(self._render_text)
         self._width = lru_cache(8000)(
             lambda text, size, bold: sum(font.size(run)[0] for font, run in self._runs(text, size, bold))
@@ -59,9 +40,7 @@ class SurfaceCanvas(Canvas):
     def pixels(self, box: Box) -> pygame.Rect:
         scale = self.scale
         left, top = floor(box.x * scale + 0.5), floor(box.y * scale + 0.5)
-        return pygame.Rect(
-            left, top, floor(box.right * scale + 0.5) - left, floor(box.bottom * scale + 0.5) - top
-        )
+        return pygame.Rect(left, top, floor(box.right * scale + 0.5) - left, floor(box.bottom * scale + 0.5) - top)
 
     @contextmanager
     def clipped(self, box: Box) -> Iterator[None]:
@@ -72,9 +51,7 @@ class SurfaceCanvas(Canvas):
         finally:
             self.surface.set_clip(before)
 
-    def rect(
-        self, box: Box, colour: Colour, radius: float = 0, stroke: float = 0, opacity: float = 1
-    ) -> None:
+    def rect(self, box: Box, colour: Colour, radius: float = 0, stroke: float = 0, opacity: float = 1) -> None:
         area, surface = self.pixels(box), self.surface
         if area.width <= 0 or area.height <= 0:
             return
@@ -85,9 +62,7 @@ class SurfaceCanvas(Canvas):
         if not corner and not line and opacity == 1:
             surface.fill(colour, area.clip(surface.get_clip()))
         elif max(area.size) <= _LARGEST_SPRITE or (corner == min(area.size) // 2 and min(area.size) > 60):
-            surface.blit(
-                self._rounded(area.size, colour, corner, round(line * _OVERSAMPLE), round(opacity * 20)), area
-            )
+            surface.blit(self._rounded(area.size, colour, corner, round(line * _OVERSAMPLE), round(opacity * 20)), area)
         else:
             self._stretch(
                 area,
@@ -131,7 +106,7 @@ class SurfaceCanvas(Canvas):
 
     def polygon(self, origin: Point, corners: tuple[Point, ...], colour: Colour) -> None:
         scale = self.scale
-        if len(corners) > 4:
+        if len(corners) > 8 or origin == (0, 0):
             pygame.draw.polygon(
                 self.surface, colour, [((origin[0] + x) * scale, (origin[1] + y) * scale) for x, y in corners]
             )
@@ -149,11 +124,9 @@ class SurfaceCanvas(Canvas):
             if thickness > 2:
                 pygame.draw.aacircle(self.surface, colour, end, thickness / 2 - 0.5)
 
-    def text(
-        self, text: str, at: Point, size: float, colour: Colour, align: float = LEFT, bold: bool = False
-    ) -> None:
+    def text(self, text: str, at: Point, size: float, colour: Colour, align: float = LEFT, bold: bool = False) -> None:
         if text:
-            sprite = self._words(text[:400], self._font_size(size), colour, bold)
+            sprite = self._words(text, self._font_size(size), colour, bold)
             self.surface.blit(
                 sprite,
                 (
@@ -163,13 +136,11 @@ class SurfaceCanvas(Canvas):
             )
 
     def measure(self, text: str, size: float, bold: bool = False) -> float:
-        return self._width(text[:400], self._font_size(size), bold) / self.scale
+        return self._width(text, self._font_size(size), bold) / self.scale
 
     def raster(self, box: Box, pixels: NDArray[np.uint8], palette: list[Colour]) -> None:
         image, area = (
-            pygame.image.frombuffer(
-                np.ascontiguousarray(pixels).data, (pixels.shape[1], pixels.shape[0]), "P"
-            ),
+            pygame.image.frombuffer(np.ascontiguousarray(pixels).data, (pixels.shape[1], pixels.shape[0]), "P"),
             self.pixels(box),
         )
         image.set_palette(palette)
@@ -178,25 +149,13 @@ class SurfaceCanvas(Canvas):
     def _font_size(self, size: float) -> int:
         return max(4, round(size * self.scale * self.text_scale))
 
-    def _find_face(self, letter: str) -> str | None:
-        """None for Noto Sans itself, which lacks ∞, arrows, and the scripts of East Asia."""
-        if letter < "ɐ" or _has(font_path(), letter):
-            return None
-        return next((name for name in _FALLBACKS if _has(font_path(name), letter)), None)
-
     def _runs(self, text: str, size: int, bold: bool) -> list[tuple[pygame.font.Font, str]]:
-        runs = groupby(filter(str.isprintable, text), self._face_of)
-        return [
-            (self._font(face or (_BOLD if bold else _REGULAR), size), "".join(letters))
-            for face, letters in runs
-        ]
+        return [(self._font(face, size), run) for face, run in runs_of(text, bold)]
 
     def _render_text(self, text: str, size: int, colour: Colour, bold: bool) -> pygame.Surface:
-        main = self._font(_BOLD if bold else _REGULAR, size)
+        main = self._font(BOLD if bold else REGULAR, size)
         pieces = [
-            (font, font.render(run, True, colour))
-            for font, run in self._runs(text, size, bold)
-            if font.size(run)[0]
+            (font, font.render(run, True, colour)) for font, run in self._runs(text, size, bold) if font.size(run)[0]
         ]
         if len(pieces) == 1 and pieces[0][0] is main:
             return pieces[0][1]
@@ -209,19 +168,13 @@ class SurfaceCanvas(Canvas):
         return sprite
 
 
-def _has(path: Path, letter: str) -> bool:
-    return pygame.font.Font(path, 12).metrics(letter)[0] is not None
-
-
 def _oversampled(size: tuple[int, int], colour: Colour) -> pygame.Surface:
     surface = pygame.Surface((size[0] * _OVERSAMPLE, size[1] * _OVERSAMPLE), pygame.SRCALPHA)
     surface.fill((*colour, 0))
     return surface
 
 
-def _rounded_sprite(
-    size: tuple[int, int], colour: Colour, radius: int, stroke: int, twentieths: int
-) -> pygame.Surface:
+def _rounded_sprite(size: tuple[int, int], colour: Colour, radius: int, stroke: int, twentieths: int) -> pygame.Surface:
     sprite = pygame.Surface(size, pygame.SRCALPHA)
     sprite.fill((*colour, 255 * twentieths // 20))
     sprite.blit(_rounded_mask(size, radius, stroke), (0, 0), special_flags=pygame.BLEND_RGBA_MULT)
@@ -242,9 +195,7 @@ def _rounded_mask(size: tuple[int, int], radius: int, stroke: int) -> pygame.Sur
     return pygame.transform.smoothscale(large, size)
 
 
-def _polygon_sprite(
-    corners: tuple[Point, ...], colour: Colour, scale: float
-) -> tuple[pygame.Surface, int, int]:
+def _polygon_sprite(corners: tuple[Point, ...], colour: Colour, scale: float) -> tuple[pygame.Surface, int, int]:
     mask, left, top = _polygon_mask(corners, scale)
     sprite = mask.copy()
     sprite.fill((*colour, 255), special_flags=pygame.BLEND_RGBA_MULT)

@@ -4,7 +4,8 @@ import warnings
 
 import pygame
 
-from sim.ui.surface import SurfaceCanvas, font_path
+from sim.picture.fonts import font_path
+from sim.ui.surface import SurfaceCanvas
 from sim.ui.widgets import TEXT, Typing
 
 

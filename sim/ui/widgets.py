@@ -16,6 +16,8 @@ Key = TypeVar("Key")
 
 ROW = 30
 TEXT = 13
+_NOWHERE = Box(0, 0, 0, 0)
+_TICK = ((-5, 0.2), (-3.5, -1.3), (-1.4, 0.9), (3.6, -4.6), (5.2, -3.1), (-1.4, 4))
 
 
 class Press(NamedTuple):
@@ -35,7 +37,7 @@ class Control:
     press: Callable[[Press], Drag | None] | None = None
     wheel: Callable[[Point, float], None] | None = None
     choices: Sequence[str] = ()  # the labels of the menu that it opens
-    visible: Box = Box(0, 0, 0, 0)  # the part that no scrolling hides
+    visible: Box = _NOWHERE  # the part that no scrolling hides
 
 
 class Item(NamedTuple):
@@ -201,13 +203,9 @@ class Ui:
         canvas, on = self.canvas, getattr(holder, name)
         hot = self.clickable(box, label, tip, lambda: setattr(holder, name, not getattr(holder, name)))
         mark = Box(box.x, box.centre[1] - 8, 16, 16)
-        canvas.rect(
-            mark, canvas.theme.accent if on else canvas.theme.hover if hot else canvas.theme.control, 4
-        )
+        canvas.rect(mark, canvas.theme.accent if on else canvas.theme.hover if hot else canvas.theme.control, 4)
         if on:
-            canvas.lines(
-                [mark.at(0.22, 0.5), mark.at(0.42, 0.7), mark.at(0.76, 0.26)], canvas.theme.on_accent, 2
-            )
+            canvas.polygon(mark.centre, _TICK, canvas.theme.on_accent)
         self.label(box.cut_left(23)[1], label)
 
     def menu_button(self, box: Box, label: str, tip: str, shown: str, items: Sequence[Item]) -> None:

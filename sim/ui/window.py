@@ -46,9 +46,7 @@ class Window:
         os.environ.setdefault("SDL_WINDOWS_DPI_SCALING", "1")
         os.environ.setdefault("SDL_MOUSE_FOCUS_CLICKTHROUGH", "1")
         if sys.platform == "linux":  # X11 shows a plain buffer at once; through software OpenGL it is slow.
-            os.environ.setdefault(
-                "SDL_FRAMEBUFFER_ACCELERATION", "1" if os.environ.get("WAYLAND_DISPLAY") else "0"
-            )
+            os.environ.setdefault("SDL_FRAMEBUFFER_ACCELERATION", "1" if os.environ.get("WAYLAND_DISPLAY") else "0")
         try:
             pygame.display.init()
         except pygame.error as error:
@@ -119,9 +117,7 @@ class Window:
             THEMES[view.theme],
             1.12 if view.large_text and scale > fits else 1.0,
         )
-        draw_window(
-            ui, self.session, Box(0, 0, surface.width / ui.canvas.scale, surface.height / ui.canvas.scale)
-        )
+        draw_window(ui, self.session, Box(0, 0, surface.width / ui.canvas.scale, surface.height / ui.canvas.scale))
         self.events.follow_focus()
         if self.events.entry:
             self.events.entry.draw(surface, seconds)

@@ -41,11 +41,7 @@ def thompson(record: Record, random: np.random.Generator) -> Ints:
 def epsilon_greedy(record: Record, random: np.random.Generator) -> Ints:
     runs, arms = record.pulls.shape
     scores = np.where(record.pulls > 0, record.means(), 2) + 1e-12 * random.random((runs, arms))
-    return ints(
-        np.where(
-            random.random(runs) < record.epsilon, random.integers(arms, size=runs), scores.argmax(axis=1)
-        )
-    )
+    return ints(np.where(random.random(runs) < record.epsilon, random.integers(arms, size=runs), scores.argmax(axis=1)))
 
 
 class Rule(NamedTuple):
@@ -66,9 +62,7 @@ RULES = {
         thompson,
         "Draws a chance for each arm from its Beta posterior, and pulls the highest.",
     ),
-    "epsilon-greedy": Rule(
-        "ε-greedy", epsilon_greedy, "Pulls the best arm so far, but a random one with chance ε."
-    ),
+    "epsilon-greedy": Rule("ε-greedy", epsilon_greedy, "Pulls the best arm so far, but a random one with chance ε."),
 }
 
 

@@ -27,9 +27,7 @@ class Process(NamedTuple):
         return kernel
 
     def _factor(self) -> tuple[Floats, Floats]:
-        lower = floats(
-            np.linalg.cholesky(self._kernel(self.x, self.x) + (self.noise + 1e-12) * np.eye(len(self.y)))
-        )
+        lower = floats(np.linalg.cholesky(self._kernel(self.x, self.x) + (self.noise + 1e-12) * np.eye(len(self.y))))
         return lower, floats(np.linalg.solve(lower, (self.y - self.level) / self.height))
 
     def log_evidence(self) -> float:
@@ -49,9 +47,7 @@ class Process(NamedTuple):
     def sample(self, points: Floats, random: np.random.Generator) -> Floats:
         mean, weights = self._project(points)
         covariance = self._kernel(points, points) - weights.T @ weights + 1e-8 * np.eye(len(points))
-        sample: Floats = mean + self.height * np.linalg.cholesky(covariance) @ random.standard_normal(
-            len(points)
-        )
+        sample: Floats = mean + self.height * np.linalg.cholesky(covariance) @ random.standard_normal(len(points))
         return sample
 
     def negated(self) -> "Process":
@@ -67,9 +63,7 @@ def fit(x: Floats, y: Floats) -> Process:
     )
 
 
-def expected_improvement(
-    process: Process, points: Floats, random: np.random.Generator | None = None
-) -> Floats:
+def expected_improvement(process: Process, points: Floats, random: np.random.Generator | None = None) -> Floats:
     from scipy.special import ndtr
 
     mean, deviation = process.posterior(points)
@@ -78,9 +72,7 @@ def expected_improvement(
     return improvement
 
 
-def upper_confidence_bound(
-    process: Process, points: Floats, random: np.random.Generator | None = None
-) -> Floats:
+def upper_confidence_bound(process: Process, points: Floats, random: np.random.Generator | None = None) -> Floats:
     mean, deviation = process.posterior(points)
     bound: Floats = mean + np.sqrt(0.4 * points.shape[1] * np.log(2 * len(process.y)) + 2) * deviation
     return bound
@@ -108,10 +100,7 @@ def maximise(
     """Over the unit cube, without end. The first few trials are spread out by a Latin hypercube."""
     opening = 2 + dimensions
     points = list(
-        (
-            random.permuted(np.tile(np.arange(opening), (dimensions, 1)), axis=1).T
-            + random.random((opening, dimensions))
-        )
+        (random.permuted(np.tile(np.arange(opening), (dimensions, 1)), axis=1).T + random.random((opening, dimensions)))
         / opening
     )
     results: list[float] = []
@@ -119,9 +108,7 @@ def maximise(
         results.append(function(points[len(results)]))
         process = fit(floats(points[: len(results)]), floats(results))
         if len(results) == len(points):
-            nearby = points[int(np.argmax(results))] + 0.05 * random.standard_normal(
-                (_CANDIDATES // 4, dimensions)
-            )
+            nearby = points[int(np.argmax(results))] + 0.05 * random.standard_normal((_CANDIDATES // 4, dimensions))
             candidates = np.clip(np.vstack((random.random((_CANDIDATES, dimensions)), nearby)), 0, 1)
             points.append(candidates[ACQUISITIONS[acquisition](process, candidates, random).argmax()])
         yield Trial(process, points[len(results)])

@@ -55,20 +55,14 @@ def best_strategy(diagram: Diagram) -> Strategy:
     stages: list[list[str]] = []
     for decision, known in diagram.decisions.items():
         stages += [
-            [
-                name
-                for name in known
-                if name in diagram.chances and not any(name in stage for stage in stages)
-            ],
+            [name for name in known if name in diagram.chances and not any(name in stage for stage in stages)],
             [decision],
         ]
     stages.append([name for name in diagram.chances if not any(name in stage for stage in stages)])
     chances, utilities, rules = list(diagram.chances.values()), list(diagram.utilities.values()), {}
 
     def neighbours(name: str) -> tuple[str, ...]:
-        together = {
-            other for factor in chances + utilities if name in factor.variables for other in factor.variables
-        }
+        together = {other for factor in chances + utilities if name in factor.variables for other in factor.variables}
         return tuple(other for other in diagram.values if other in together - {name})
 
     def cells(name: str) -> int:
@@ -99,9 +93,7 @@ def best_strategy(diagram: Diagram) -> Strategy:
                 result = (weight * pay).sum(axis=-1) / np.where(total > 0, total, 1)
             chances.append(_narrowed(scope[:-1], total))
             utilities.append(_narrowed(scope[:-1], result))
-    return Strategy(
-        sum(float(factor.table) for factor in utilities), {name: rules[name] for name in diagram.decisions}
-    )
+    return Strategy(sum(float(factor.table) for factor in utilities), {name: rules[name] for name in diagram.decisions})
 
 
 def observing(diagram: Diagram) -> dict[tuple[str, str], float]:
@@ -117,6 +109,13 @@ def observing(diagram: Diagram) -> dict[tuple[str, str], float]:
                 )
                 worth[name, decision] = max(best_strategy(informed).utility - base, 0.0)
     return worth
+
+
+def is_possible(diagram: Diagram, case: dict[str, str]) -> bool:
+    """Whether any strategy gives these variables these values with some chance."""
+    reward = np.zeros([len(diagram.values[name]) for name in case])
+    reward[tuple(diagram.values[name].index(value) for name, value in case.items())] = 1
+    return best_strategy(diagram._replace(utilities={"": Factor(tuple(case), reward)})).utility > 0
 
 
 def _narrowed(variables: tuple[str, ...], table: Floats) -> Factor:

@@ -83,7 +83,6 @@ def worth(
         np.minimum.accumulate([known[1], sensed[1], now[1]])[::-1],
     )
     sample, perfect = (
-        Worth(float(lows[i] - lows[0]), max(float(lows[i] - highs[0]), 0.0), float(highs[i] - lows[0]))
-        for i in (1, 2)
+        Worth(float(lows[i] - lows[0]), max(float(lows[i] - highs[0]), 0.0), float(highs[i] - lows[0])) for i in (1, 2)
     )
     return perfect, sample

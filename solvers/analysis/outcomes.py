@@ -50,9 +50,7 @@ def flow(chain: Model) -> Flow:
     from scipy.sparse.csgraph import dijkstra
 
     matrix, ends = chain.matrix(), can_end(chain)
-    reached = np.isfinite(
-        dijkstra(matrix, indices=np.flatnonzero(chain.start), unweighted=True, min_only=True)
-    )
+    reached = np.isfinite(dijkstra(matrix, indices=np.flatnonzero(chain.start), unweighted=True, min_only=True))
     kept, visits = np.flatnonzero(reached & ends), np.zeros(chain.states)
     if len(kept):
         visits[kept] = np.maximum(factorise(matrix[kept][:, kept], transposed=True)(chain.start[kept]), 0)
@@ -82,9 +80,7 @@ def returns(chain: Model, values: Floats, watch: Callable[[float], None] | None 
     stops = chain.final() | (~can_end(chain) & (chain.discount == 1))
     lengths = chain.row_lengths()[chain.rule, 0]
     for move in range(_MAX_MOVES + 1):
-        done = (
-            stops[state] | (chance < _NEGLIGIBLE / len(state)) | (weight < _NEGLIGIBLE) | (move == _MAX_MOVES)
-        )
+        done = stops[state] | (chance < _NEGLIGIBLE / len(state)) | (weight < _NEGLIGIBLE) | (move == _MAX_MOVES)
         closed.append((earned[done] + weight * values[state[done]], chance[done]))
         if done.all():
             break

@@ -41,9 +41,7 @@ class Schedule(NamedTuple):
         return self.policies[int(np.searchsorted(self.moves, move, side="right")) - 1]
 
 
-def risk_sensitive(
-    model: Model, aversion: float, tolerance: float, schedule: Schedule | None = None
-) -> Solving:
+def risk_sensitive(model: Model, aversion: float, tolerance: float, schedule: Schedule | None = None) -> Solving:
     schedule = schedule or Schedule([], [])
     if aversion and model.discount < 1:
         return (yield from _discounted(model, aversion, tolerance, schedule))
@@ -90,11 +88,7 @@ def _undiscounted(model: Model, aversion: float, tolerance: float) -> Solving:
         reduction = yield from reduce(model)
     except TooClose:
         reduction = None
-    if (
-        reduction is None
-        or (reduction.infinity > 0).any()
-        or (aversion < 0 and _touches(model, reduction.infinite))
-    ):
+    if reduction is None or (reduction.infinity > 0).any() or (aversion < 0 and _touches(model, reduction.infinite)):
         raise Unsuitable(
             "at discount 1 this level has loops that pay or traps, so its risk has no finite answer; use a discount below 1"
         )
@@ -124,9 +118,7 @@ def _undiscounted(model: Model, aversion: float, tolerance: float) -> Solving:
     ahead = q_values(finite_model.with_rewards(np.zeros_like(table)), plain)
     shaped = finite_model.with_rewards(np.clip(table - ahead, -1e200, 1e200))
     tie = abs(nudge) * (1 if reduction.resting is None else 2 + np.log2(problem.states))
-    policy = progressing(
-        shaped, plain, tie, None if reduction.resting is None else reduction.resting & (lifted <= tie)
-    )
+    policy = progressing(shaped, plain, tie, None if reduction.resting is None else reduction.resting & (lifted <= tie))
     policy[reduction.infinite] = reduction.action
     return _answer(reduction.whole(values), policy, bound, tolerance)
 
@@ -187,17 +179,12 @@ def _equivalents(model: Model, values: Floats, aversion: float, table: Floats, b
                 continue
             pivot, near, whole = np.inf, 0.0, 0.0
             for entry in range(model.first[row], model.first[row + 1]):
-                pivot = min(
-                    pivot, side * (model.payoff[entry] + model.discount * values[state + model.offset[entry]])
-                )
+                pivot = min(pivot, side * (model.payoff[entry] + model.discount * values[state + model.offset[entry]]))
             if np.isinf(pivot):
                 table[state, action] = side * pivot
                 continue
             for entry in range(model.first[row], model.first[row + 1]):
-                beyond = (
-                    side * (model.payoff[entry] + model.discount * values[state + model.offset[entry]])
-                    - pivot
-                )
+                beyond = side * (model.payoff[entry] + model.discount * values[state + model.offset[entry]]) - pivot
                 shrink = np.expm1(-max(abs(aversion), 1e-200) * beyond)
                 near, whole = near + model.chance[entry] * shrink, whole + model.chance[entry] * (shrink + 1)
             logarithm = np.log1p(near) if near > -0.5 else np.log(whole)

@@ -61,14 +61,18 @@ def lessons(
     q, tries = np.zeros((2, model.states, model.actions))
     learner = Learner(q, tries, float(exploration), float(step_size), stream_of(seed, 1))
     values, done, moves = np.zeros(model.states), 0, 0
+
+    def tell(_: object = None) -> None:
+        if watch:
+            watch(done)
+
     for goal in np.unique(np.rint(np.geomspace(episodes, 1, points)).astype(int)).tolist():
         begun, earned = done, 0.0
         while done < goal:
             returns = np.zeros(min(goal - done, 1 + _MOVES_PER_CALL * done // (moves + 1)))
             moves += LEARNERS[method].practise(world, learner, values, returns)
             done, earned = done + len(returns), earned + float(returns.sum())
-            if watch:
-                watch(done)
+            tell()
         policy = ints(q.argmax(axis=1))
-        truth = solve(model.following(policy), watch=lambda _, done=done: watch(done) if watch else None)
+        truth = solve(model.following(policy), watch=tell)
         yield Lesson(done, moves, values.copy(), policy, truth.start_value, earned / (done - begun))

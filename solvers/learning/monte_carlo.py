@@ -26,9 +26,7 @@ class _Trail(NamedTuple):
 
 def monte_carlo(world: World, learner: Learner, values: Floats, returns: Floats) -> int:
     state, action = np.empty((2, world.limit), np.int32)
-    trail = _Trail(
-        state, action, np.empty(world.limit), np.empty(world.limit, bool), np.zeros(learner.q.shape, bool)
-    )
+    trail = _Trail(state, action, np.empty(world.limit), np.empty(world.limit, bool), np.zeros(learner.q.shape, bool))
     moves = _episodes(world, learner, trail, returns)
     np.max(learner.q, axis=1, out=values)
     return moves
@@ -60,8 +58,6 @@ def _episodes(world: World, learner: Learner, trail: _Trail, returns: Floats) ->
             target = trail.reward[move] + model.discount * target
             trail.seen[state, action] = False
             if trail.first[move]:
-                learner.q[state, action] += step_size(learner, state, action) * (
-                    target - learner.q[state, action]
-                )
+                learner.q[state, action] += step_size(learner, state, action) * (target - learner.q[state, action])
         returns[episode], moves = earned, moves + count
     return moves

@@ -48,12 +48,8 @@ def _control(world: World, learner: Learner, on_policy: bool, returns: Floats) -
                 for each in range(learner.q.shape[1]):
                     learner.q[after, each] = reward_of(model, after, 0)
             then = choose(learner, after)
-            target = reward + model.discount * (
-                learner.q[after, then] if on_policy else best_value(learner, after)
-            )
-            learner.q[state, action] += step_size(learner, state, action) * (
-                target - learner.q[state, action]
-            )
+            target = reward + model.discount * (learner.q[after, then] if on_policy else best_value(learner, after))
+            learner.q[state, action] += step_size(learner, state, action) * (target - learner.q[state, action])
             returns[episode] += weight * reward
             state, action, weight, moves = after, then, weight * model.discount, moves + 1
         returns[episode] += weight * reward_of(model, state, 0) * is_final(model, state)
@@ -73,9 +69,7 @@ def _predict(world: World, learner: Learner, values: Floats, returns: Floats) ->
             after, reward = act(world, state, choose(learner, state))
             if is_final(model, after):
                 values[after] = reward_of(model, after, 0)
-            values[state] += step_size(learner, state, 0) * (
-                reward + model.discount * values[after] - values[state]
-            )
+            values[state] += step_size(learner, state, 0) * (reward + model.discount * values[after] - values[state])
             returns[episode] += weight * reward
             state, weight, moves = after, weight * model.discount, moves + 1
         returns[episode] += weight * reward_of(model, state, 0) * is_final(model, state)

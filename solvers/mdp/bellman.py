@@ -55,9 +55,7 @@ def advantage(model: Model, values: Floats, state: int, action: int) -> tuple[fl
 def advantages(model: Model, values: Floats) -> tuple[Floats, float]:
     """[state, action], and a bound on their rounding error. The values must be finite."""
     table = np.empty((model.states, model.actions))
-    return table, max(
-        over_ranges(lambda begin, end: _tabulate(model, values, table, begin, end), model.states)
-    )
+    return table, max(over_ranges(lambda begin, end: _tabulate(model, values, table, begin, end), model.states))
 
 
 def q_values(model: Model, values: Floats) -> Floats:

@@ -50,9 +50,7 @@ def searched_bound(model: Model, table: Floats, rounding: float) -> Generator[St
         moves = model.with_rewards(np.where(table >= -near, 1.0, -np.inf))
         weights = np.full(model.states, np.nan)
         try:
-            yield from quietly(
-                automatic(moves._replace(discount=min(model.discount, 1 - 1e-12)), weights, 0.05)
-            )
+            yield from quietly(automatic(moves._replace(discount=min(model.discount, 1 - 1e-12)), weights, 0.05))
         except OutOfWork:
             break
         rise, drift_rounding = advantages(unpaid, weights)

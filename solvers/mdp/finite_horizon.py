@@ -31,9 +31,7 @@ def finite_horizon(model: Model, horizon: int) -> Solving:
     for _, step in zip(range(horizon), stages(model), strict=False):
         assert step.policy is not None
         values, policy = step.values, step.policy
-        rounding = model.discount * rounding + per_sweep * (
-            float(np.abs(values).max()) + model.reward_scale()
-        )
+        rounding = model.discount * rounding + per_sweep * (float(np.abs(values).max()) + model.reward_scale())
         yield step
         if step.change == 0:
             break

@@ -48,9 +48,7 @@ def progressing(model: Model, values: Floats, tie: float, resting: Mask | None =
 
 
 @kernel
-def _choose(
-    model: Model, values: Floats, tie: float, policy: Ints, flat: Mask, begin: int, end: int
-) -> float:
+def _choose(model: Model, values: Floats, tie: float, policy: Ints, flat: Mask, begin: int, end: int) -> float:
     residual, actions = 0.0, model.reward.shape[1]
     for state in range(begin, end):
         margin = tie + 4 * ROUNDING * abs(values[state])

@@ -26,9 +26,7 @@ def _best_lane(context: Any, base: Any, base_at: Any, weight: Any, weight_at: An
 
         total = load(0, 0)
         for k in range(values.count):
-            one = builder.insert_element(
-                vector(None), builder.extract_value(arguments[4], k), ir.IntType(32)(0)
-            )
+            one = builder.insert_element(vector(None), builder.extract_value(arguments[4], k), ir.IntType(32)(0))
             product = builder.fmul(
                 load(2, LANES * k), builder.shuffle_vector(one, one, lanes(None)), flags=["contract"]
             )

@@ -30,22 +30,16 @@ def linear_program(model: Model, values: Floats, precision: float) -> Iterator[S
     from scipy.sparse import csr_array
 
     if np.count_nonzero(~model.final()) > MAX_STATES:
-        raise Unsuitable(
-            f"the linear program takes at most {MAX_STATES:,} open states; use the solver `auto`"
-        )
+        raise Unsuitable(f"the linear program takes at most {MAX_STATES:,} open states; use the solver `auto`")
     rewards, scale = model.rewards().ravel(), model.reward_scale()
     rows = ints(np.flatnonzero(np.isfinite(rewards)))
-    own = csr_array(
-        (np.ones(len(rows)), (np.arange(len(rows)), rows // model.actions)), (len(rows), model.states)
-    )
+    own = csr_array((np.ones(len(rows)), (np.arange(len(rows)), rows // model.actions)), (len(rows), model.states))
     constraints = model.discount * model.matrix(rows) - own
     results: list[Any] = []
 
     def run() -> None:
         limits, options = -rewards[rows] / scale, {"time_limit": _MAX_SECONDS}
-        results.append(
-            linprog(np.ones(model.states), constraints, limits, bounds=(None, None), options=options)
-        )
+        results.append(linprog(np.ones(model.states), constraints, limits, bounds=(None, None), options=options))
 
     # HiGHS cannot be interrupted, so it runs aside while this thread stays able to stop.
     values[:] = 0

@@ -19,9 +19,7 @@ def factorise(matrix: Any, transposed: bool = False) -> Callable[[Floats], Float
     system = (eye_array(matrix.shape[0]) - matrix).tocsc()
     try:
         # The matrix is diagonally dominant, so pivoting would only add fill.
-        factors = splu(
-            system, permc_spec="MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True}
-        )
+        factors = splu(system, permc_spec="MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
     except RuntimeError as error:
         raise OutOfWork("a policy takes too many moves to end for 64-bit numbers to evaluate it") from error
 

@@ -48,7 +48,8 @@ def long_run(model: Model, best_bias: bool = False) -> Generator[Step, None, Lon
         gain, bias, tail, moves = _evaluate(model.following(policy))
         yield Step(gain, 0.0, model.states, "evaluate", policy)
         tests = [(unpaid, gain), (model, bias), (unpaid, tail)][: 3 if best_bias else 2]
-        tied, slips = np.isfinite(model.rewards()), []
+        tied = np.isfinite(model.rewards())
+        slips: list[float] = []
         for rewarded, terms in tests:
             table, rounding = advantages(rewarded, terms)
             table = np.where(tied, table, -np.inf)

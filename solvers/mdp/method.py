@@ -51,9 +51,7 @@ class Solution:
     shortfall: str = ""  # why the solver stopped before it reached the tolerance; empty if it did reach it
 
 
-def relay(
-    steps: Generator[Any, None, Result] | Iterator[Any], instead: Item
-) -> Generator[Item, None, Result]:
+def relay(steps: Generator[Any, None, Result] | Iterator[Any], instead: Item) -> Generator[Item, None, Result]:
     """Run the steps, yielding `instead` in place of each."""
     while True:
         try:

@@ -40,7 +40,7 @@ def stopped_after(model: Model, method: Method, iterations: int, tolerance: floa
             values, left = step.values, left - (step.phase != "evaluate")
         if not left or (step.phase == "sweep" and not step.change):
             break
-    truth = yield from quietly(solving(model, automatic, tolerance))
+    truth: Answer = yield from quietly(solving(model, automatic, tolerance))
     with np.errstate(invalid="ignore"):
         distance = float(np.where(values == truth.values, 0, np.abs(values - truth.values)).max())
     return Answer(values, policy_for(model, values), distance + truth.error_bound)

@@ -39,9 +39,7 @@ def policy_iteration(model: Model, values: Floats, precision: float) -> Iterator
     raise OutOfWork(f"the policy was still changing after {_MAX_ROUNDS:,} rounds")
 
 
-def modified_policy_iteration(
-    model: Model, values: Floats, precision: float, *, sweeps: int = 20
-) -> Iterator[Step]:
+def modified_policy_iteration(model: Model, values: Floats, precision: float, *, sweeps: int = 20) -> Iterator[Step]:
     policy = _first_policy(model, values)
     if model.discount == 1:  # Convergence there needs values that no backup would lower.
         yield from _evaluate(model, policy, values, precision / 4)

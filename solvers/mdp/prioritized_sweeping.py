@@ -38,9 +38,7 @@ def prioritized_sweeping(model: Model, values: Floats, precision: float) -> Iter
     order = ints(np.argsort(-priority, kind="stable"))
     heap, predecessors = _Heap(order, ints(np.argsort(order)), priority, target), Graph(model).predecessors
     for _ in range(MAX_SWEEPS):
-        change, backups = _work(
-            model, predecessors, heap, values, precision, min(model.states, _BACKUPS_PER_STEP)
-        )
+        change, backups = _work(model, predecessors, heap, values, precision, min(model.states, _BACKUPS_PER_STEP))
         yield Step(values, change, backups)
         if priority[heap.state[0]] <= precision:
             return

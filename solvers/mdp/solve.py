@@ -54,14 +54,10 @@ def timed(model: Model, steps: Solving, watch: Callable[[Step], None] | None = N
 
     with stopwatch() as seconds:
         values, policy, bound, shortfall = finish(steps, count)
-        return Solution(
-            values, policy, model.start_value(values), bound, iterations, backups, seconds(), shortfall
-        )
+        return Solution(values, policy, model.start_value(values), bound, iterations, backups, seconds(), shortfall)
 
 
-def solving(
-    model: Model, method: Method, tolerance: float = TOLERANCE, initial: Floats | None = None
-) -> Solving:
+def solving(model: Model, method: Method, tolerance: float = TOLERANCE, initial: Floats | None = None) -> Solving:
     try:
         reduction = yield from reduce(model)
     except TooClose:

@@ -46,9 +46,7 @@ class _Queue(NamedTuple):
     states: Ints  # likewise
 
 
-def relax(
-    model: Model, values: Floats, precision: float, sweeps: int, patient: bool = False
-) -> Iterator[Step]:
+def relax(model: Model, values: Floats, precision: float, sweeps: int, patient: bool = False) -> Iterator[Step]:
     """Gives up after as many backups as `sweeps` full sweeps would take.
 
     `patient` keeps the given values even if they are falling, for a caller who knows that they are close.
@@ -95,9 +93,7 @@ def relax(
 
 def _low_value(model: Model, best: Floats, final: Mask, tiling: Tiling) -> float:
     """What a state is worth if no good news ever reaches it. It need not be a true bound."""
-    rewards = (
-        np.sort(best[tiling.order[:: len(tiling.order) // 500 + 1]]) if len(tiling.order) else np.zeros(1)
-    )
+    rewards = np.sort(best[tiling.order[:: len(tiling.order) // 500 + 1]]) if len(tiling.order) else np.zeros(1)
     if model.discount < _UNDISCOUNTED:
         return float(rewards[len(rewards) // 2]) / (1 - model.discount)
     return float(best.min(where=final, initial=0) - 4 * len(tiling.order) * np.abs(rewards).max())

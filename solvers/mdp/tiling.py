@@ -58,9 +58,7 @@ def pack(model: Model, links: Links) -> Packed:
     weight = np.bincount(slot * LANES + action, weights, rules * SLOTS * LANES).astype(float)
 
     base = np.full((len(model.reward), LANES), -np.inf)
-    np.multiply(
-        model.reward, scale.reshape(rules, actions)[model.rule_of_reward_rows()], out=base[:, :actions]
-    )
+    np.multiply(model.reward, scale.reshape(rules, actions)[model.rule_of_reward_rows()], out=base[:, :actions])
     return Packed(ints(used), offset, weight, base.ravel())
 
 

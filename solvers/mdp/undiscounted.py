@@ -126,9 +126,7 @@ def _paying_components(graph: Graph, staying: Mask) -> Generator[Step, None, tup
     for discount in (0.99, 0.999, 0.9999, 0.99999):
         enclosed, values = model.only(inside).stopped_at(~unsure), np.full(model.states, np.nan)
         with suppress(OutOfWork):
-            for count, step in enumerate(
-                quietly(relax(enclosed._replace(discount=discount), values, tiny, 3000)), 1
-            ):
+            for count, step in enumerate(quietly(relax(enclosed._replace(discount=discount), values, tiny, 3000)), 1):
                 yield step
                 if count >= 8 and count.bit_count() == 1:
                     decide(enclosed, values)
@@ -148,7 +146,7 @@ def _merge(model: Model, component: Ints, free: Mask) -> tuple[Model, Ints]:
     actions, rewards = model.actions, np.where(free, 0.0, model.rewards())
     kept = np.isfinite(rewards) & ~free
     members = np.flatnonzero(component >= 0)
-    leaves = kept[members].any(axis=1)
+    leaves = row_any(kept[members])
     leaves[np.unique(component[members], return_index=True)[1]] = True
     nodes = members[leaves][np.argsort(component[members[leaves]], kind="stable")]
     group, count = component[nodes], model.states

@@ -23,9 +23,7 @@ def sweep(model: Model, values: Floats, in_place: bool = False) -> tuple[float, 
     if in_place:
         return _sweep(model, values, values, 0, model.states)
     old = values.copy()
-    changes, real = zip(
-        *over_ranges(lambda *part: _sweep(model, old, values, *part), model.states), strict=True
-    )
+    changes, real = zip(*over_ranges(lambda *part: _sweep(model, old, values, *part), model.states), strict=True)
     return max(changes), max(real)
 
 

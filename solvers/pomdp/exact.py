@@ -29,9 +29,7 @@ def pruning_loss(pomdp: Pomdp, margin: float) -> float:
 
 def check_size(pomdp: Pomdp) -> None:
     if len(pomdp.live) > MAX_STATES:
-        raise Unsuitable(
-            f"exact value iteration takes at most {MAX_STATES:,} states; use the solver `sarsop`"
-        )
+        raise Unsuitable(f"exact value iteration takes at most {MAX_STATES:,} states; use the solver `sarsop`")
 
 
 def exact_step(pomdp: Pomdp, policy: Policy | None, margin: float) -> Generator[None, None, Policy]:

@@ -196,9 +196,7 @@ def look(pomdp: Pomdp, action: int, alpha: Floats, count: int, ahead: Ahead) -> 
 
 
 @kernel
-def sense(
-    pomdp: Pomdp, action: int, reading: int, ahead: Ahead, negligible: float, pool: Pool, index: int
-) -> bool:
+def sense(pomdp: Pomdp, action: int, reading: int, ahead: Ahead, negligible: float, pool: Pool, index: int) -> bool:
     """After `move`, stores the belief that follows a reading as the pool's last. False if it is impossible."""
     begin = end = pool.first[index]
     largest = total = 0.0

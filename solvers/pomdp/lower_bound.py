@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from solvers.arrays import Floats, Ints, floats, ints
-from solvers.jit import kernel
+from solvers.jit import kernel, widened
 from solvers.mdp.bellman import q_value
 from solvers.mdp.method import Step
 from solvers.mdp.solve import solve
@@ -102,7 +102,7 @@ def lower_bound(pomdp: Pomdp, start: Policy, thrift: float = 0.0) -> LowerBound:
 @kernel
 def back_up(pomdp: Pomdp, bound: LowerBound, belief: Belief, ahead: Ahead) -> float:
     """Returns the belief's new value."""
-    model, count = pomdp.model, int(bound.counts[0])
+    model, count = pomdp.model, widened(bound.counts[0])
     bound.counts[1] += 1
     old, before = best_vector(belief, bound.alpha, count, ahead)
     best, chosen = -np.inf, 0

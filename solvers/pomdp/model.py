@@ -50,9 +50,7 @@ class Pomdp(NamedTuple):
 
 def hide(model: Model, senses: Senses) -> Pomdp:
     final = model.final()
-    return Pomdp(
-        model, senses, ints(np.flatnonzero(~final)), floats(np.where(final, model.best_rewards(), np.nan))
-    )
+    return Pomdp(model, senses, ints(np.flatnonzero(~final)), floats(np.where(final, model.best_rewards(), np.nan)))
 
 
 def senses_of(chances: Floats) -> Senses:

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from solvers.arrays import Floats, Words
-from solvers.jit import kernel
+from solvers.jit import kernel, widened
 from solvers.pomdp.lookahead import (
     Ahead,
     Pool,
@@ -38,9 +38,7 @@ _BATCH = 16
 def pbvi(pomdp: Pomdp, lower: LowerBound, precision: float, stream: Words) -> Iterator[int]:
     """Raises `lower` in place. Yields the work done so far, until the set cannot grow and its values settle."""
     ahead, luck, live = make_ahead(pomdp, len(lower.action)), luck_of(pomdp, stream), len(pomdp.live)
-    beliefs = pool_of(
-        sparse(pomdp.model.start), _MAX_BELIEFS, min(_MAX_BELIEFS * live, 10_000_000 + 2 * live)
-    )
+    beliefs = pool_of(sparse(pomdp.model.start), _MAX_BELIEFS, min(_MAX_BELIEFS * live, 10_000_000 + 2 * live))
     child, dense = make_pool(1, live), np.zeros(pomdp.model.states)
     count, barren, work = 1, 0, 0
     while True:
@@ -58,9 +56,7 @@ def pbvi(pomdp: Pomdp, lower: LowerBound, precision: float, stream: Words) -> It
             return
         before = count
         for begin in range(0, before, _BATCH):
-            count = _expand(
-                pomdp, luck, beliefs, begin, min(begin + _BATCH, before), count, child, dense, ahead
-            )
+            count = _expand(pomdp, luck, beliefs, begin, min(begin + _BATCH, before), count, child, dense, ahead)
             yield work
         barren = barren + 1 if count == before else 0
 
@@ -70,7 +66,7 @@ def _sweep(pomdp: Pomdp, lower: LowerBound, beliefs: Pool, begin: int, end: int,
     gain = 0.0
     for index in range(end - 1, begin - 1, -1):
         belief = belief_at(beliefs, index)
-        before = best_vector(belief, lower.alpha, int(lower.counts[0]), ahead)[1]
+        before = best_vector(belief, lower.alpha, widened(lower.counts[0]), ahead)[1]
         gain = max(gain, back_up(pomdp, lower, belief, ahead) - before)
     return gain
 
@@ -106,7 +102,7 @@ def _expand(
                 ahead,
                 NEGLIGIBLE,
                 child,
-                int(np.int32(0)),
+                widened(0),
             )
             successor = belief_at(child, 0)
             for at in range(len(successor.state)):

@@ -93,9 +93,7 @@ def _lead(vector: Floats, vectors: Floats, rivals: Ints, game: _Game) -> float:
         mixed = 0.0
         for row in range(states):
             if game.basis[row] >= 0:
-                mixed += max(table[row, count], 0.0) * (
-                    vector[state] - vectors[rivals[game.basis[row]], state]
-                )
+                mixed += max(table[row, count], 0.0) * (vector[state] - vectors[rivals[game.basis[row]], state])
         lead = max(lead, mixed / total)
     for column in range(count):
         if game.others[column] < 0:

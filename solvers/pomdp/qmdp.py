@@ -28,9 +28,7 @@ def qmdp(model: Model, watch: Callable[[Step], None] | None = None) -> Policy:
     solution = solve(model, tolerance=1e-7 * model.reward_scale(), watch=watch)
     with np.errstate(invalid="ignore"):
         values = np.nan_to_num(solution.values + solution.error_bound, nan=BOUNDLESS)
-    return Policy(
-        q_values(model, floats(np.clip(values, HOPELESS, BOUNDLESS))), ints(np.arange(model.actions))
-    )
+    return Policy(q_values(model, floats(np.clip(values, HOPELESS, BOUNDLESS))), ints(np.arange(model.actions)))
 
 
 def fast_informed(pomdp: Pomdp, policy: Policy, precision: float) -> Iterator[None]:
@@ -40,9 +38,7 @@ def fast_informed(pomdp: Pomdp, policy: Policy, precision: float) -> Iterator[No
     while change > precision:
         change = 0.0
         for begin in range(0, len(pomdp.live), 2000):
-            change = max(
-                change, _sweep(pomdp, policy.alpha, corner, ahead, begin, min(begin + 2000, len(pomdp.live)))
-            )
+            change = max(change, _sweep(pomdp, policy.alpha, corner, ahead, begin, min(begin + 2000, len(pomdp.live))))
             yield
 
 

@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from solvers.arrays import Floats, Mask, Words
-from solvers.jit import kernel
+from solvers.jit import kernel, widened
 from solvers.pomdp.lookahead import (
     Ahead,
     Belief,
@@ -85,9 +85,7 @@ def sarsop(
             # Trials that no longer help give up most of their turns.
             simulating += spent() * (0.5 if low() - raised > 1e-5 * gap else 3)
         else:
-            for step in range(
-                _descend(pomdp, lower, upper, dive, ahead, max(0.5 * gap, 0.95 * tolerance)), -1, -1
-            ):
+            for step in range(_descend(pomdp, lower, upper, dive, ahead, max(0.5 * gap, 0.95 * tolerance)), -1, -1):
                 value = _update(pomdp, lower, upper, dive, ahead, step)
                 diving += 60  # The call itself.
                 if ahead.size[1] + upper.counts[2] > _WORK_PER_PAUSE:
@@ -127,7 +125,7 @@ def _best_upper(pomdp: Pomdp, upper: UpperBound, dive: _Dive, ahead: Ahead, beli
         look(pomdp, best, upper.informed, actions, ahead)
         for reading in range(len(ahead.mass)):
             mass, worth = ahead.mass[reading], ahead.worth[reading]
-            if mass > 1e-12 and sense(pomdp, best, reading, ahead, 0.0, dive.child, int(np.int32(0))):
+            if mass > 1e-12 and sense(pomdp, best, reading, ahead, 0.0, dive.child, widened(0)):
                 worth = mass * sawtooth(upper, belief_at(dive.child, 0), worth / mass)[0]
             dive.worth[best, reading] = worth
             dive.q[best] += discount * worth
@@ -150,11 +148,9 @@ def _bin_of(upper: UpperBound, dive: _Dive, ahead: Ahead, belief: Belief) -> tup
 
 
 @kernel
-def _descend(
-    pomdp: Pomdp, lower: LowerBound, upper: UpperBound, dive: _Dive, ahead: Ahead, gap: float
-) -> int:
+def _descend(pomdp: Pomdp, lower: LowerBound, upper: UpperBound, dive: _Dive, ahead: Ahead, gap: float) -> int:
     """Fills in the path. Returns the depth of its last belief."""
-    discount, count, depth = pomdp.model.discount, int(lower.counts[0]), int(np.int32(0))
+    discount, count, depth = pomdp.model.discount, widened(lower.counts[0]), widened(0)
     low_target = best_vector(belief_at(dive.path, 0), lower.alpha, count, ahead)[1]
     high_target = low_target + gap
     while discount > 0 and has_room(pomdp, dive.path, depth + 1):
@@ -165,9 +161,7 @@ def _descend(
             reward = move(pomdp, belief, action, ahead)
             low = max(low, reward + discount * look(pomdp, action, lower.alpha, count, ahead))
         row, column, first = _bin_of(upper, dive, ahead, belief)
-        predicted = (
-            dive.bins[row, column, 0] / dive.bins[row, column, 1] if dive.bins[row, column, 1] else first
-        )
+        predicted = dive.bins[row, column, 0] / dive.bins[row, column, 1] if dive.bins[row, column, 1] else first
         settled = high <= max(high_target, low + gap) and min(predicted, high) <= low_target
         if depth and (settled or high <= low + 0.5 * gap):
             break
@@ -194,9 +188,7 @@ def _descend(
 
 
 @kernel
-def _update(
-    pomdp: Pomdp, lower: LowerBound, upper: UpperBound, dive: _Dive, ahead: Ahead, depth: int
-) -> float:
+def _update(pomdp: Pomdp, lower: LowerBound, upper: UpperBound, dive: _Dive, ahead: Ahead, depth: int) -> float:
     """Backs up both bounds at one belief of the path. Returns the upper."""
     belief = belief_at(dive.path, depth)
     back_up(pomdp, lower, belief, ahead)

@@ -59,9 +59,7 @@ def _point_based(pomdp: Pomdp, tolerance: float, stream: Words, dives: bool = Tr
 
     def progress(upper: float, work: int = 0) -> Progress:
         count = lower.counts[0]
-        return Progress(
-            Policy(lower.alpha[:, :count], lower.action[:count]).value(start), upper, lower.policy, work
-        )
+        return Progress(Policy(lower.alpha[:, :count], lower.action[:count]).value(start), upper, lower.policy, work)
 
     yield progress(informed.value(start))
     # The informed bound is only a start, so it gets a fixed share of the work.
@@ -88,13 +86,11 @@ def _exact(pomdp: Pomdp, tolerance: float, stream: Words) -> Iterator[Progress]:
     margin = 1e-8 * model.reward_scale()
     while error > tolerance / 100:
         step = exact.exact_step(pomdp, policy, margin)
-        better = yield from relay(step, progress)
+        better: Policy = yield from relay(step, progress)
         residual = largest_lead(better.alpha[pomdp.live].T, policy.alpha[pomdp.live].T)
         policy, value = better, better.value(model.start)
         if model.discount < 1:
-            error = (model.discount * max(residual, 0) + exact.pruning_loss(pomdp, margin)) / (
-                1 - model.discount
-            )
+            error = (model.discount * max(residual, 0) + exact.pruning_loss(pomdp, margin)) / (1 - model.discount)
         progress = Progress(value, min(progress.upper, value + error), _constant(policy))
         yield progress
         if residual <= margin:
@@ -104,10 +100,10 @@ def _exact(pomdp: Pomdp, tolerance: float, stream: Words) -> Iterator[Progress]:
 def _finite(pomdp: Pomdp, horizon: int) -> Iterator[Progress]:
     exact.check_size(pomdp)
     model, margin = pomdp.model, 1e-11 * pomdp.model.reward_scale()
-    policy, latest = None, Policy(np.zeros((model.states, 1)), ints([0]))
-    for _ in range(horizon):
+    latest = Policy(np.zeros((model.states, 1)), ints([0]))
+    for step in range(horizon):
         waiting = Progress(-np.inf, np.inf, _constant(latest))
-        policy = latest = yield from relay(exact.exact_step(pomdp, policy, margin), waiting)
+        latest = yield from relay(exact.exact_step(pomdp, latest if step else None, margin), waiting)
     value = latest.value(model.start)
     yield Progress(value, value + horizon * exact.pruning_loss(pomdp, margin), _constant(latest))
 
@@ -148,11 +144,7 @@ def solve_hidden(
     """
     if horizon is not None and solver not in ("auto", "exact"):
         raise Unsuitable(f"{solver} solves for an endless horizon; use the solver `exact` with a horizon")
-    steps = (
-        SOLVERS[solver].steps(pomdp, tolerance, stream_of(seed))
-        if horizon is None
-        else _finite(pomdp, horizon)
-    )
+    steps = SOLVERS[solver].steps(pomdp, tolerance, stream_of(seed)) if horizon is None else _finite(pomdp, horizon)
     limit = SECONDS if seconds is None else seconds
     history: list[tuple[float, float, float]] = []
     cause = f"it ran for {limit:g} s; allow more with --seconds"
@@ -172,9 +164,7 @@ def solve_hidden(
         asked_to_close = horizon is not None or (SOLVERS[solver].closes_gap and seconds is None)
         short = asked_to_close and lower != upper and upper - lower > 1.001 * tolerance
         shortfall = f"the bounds are {upper - lower:.3g} apart: {cause}" if short else ""
-        return Bounds(
-            lower, upper, progress.policy(), clock(), (*history, (clock(), lower, upper)), shortfall
-        )
+        return Bounds(lower, upper, progress.policy(), clock(), (*history, (clock(), lower, upper)), shortfall)
 
 
 def _proven(progress: Progress) -> tuple[float, float]:

@@ -11,7 +11,7 @@ import numpy as np
 
 from solvers.arrays import Floats, Ints, Words, ints
 from solvers.graph import Graph
-from solvers.jit import inline, kernel
+from solvers.jit import inline, kernel, widened
 from solvers.pomdp.lookahead import (
     Ahead,
     Pool,
@@ -132,14 +132,12 @@ def _trials(pomdp: Pomdp, bound: LowerBound, leads: _Leads, luck: Luck, path: Po
             elif lead < 0.3:
                 action = best_vector(belief, leads.hopeful, actions, ahead)[0]
             else:
-                action = int(bound.action[best_vector(belief, bound.alpha, int(bound.counts[0]), ahead)[0]])
+                action = int(bound.action[best_vector(belief, bound.alpha, widened(bound.counts[0]), ahead)[0]])
             state = next_state(model, luck.moves, state, action, stream)
             if is_final(model, state):
                 break
             move(pomdp, belief, action, ahead)
-            if not sense(
-                pomdp, action, reading_at(pomdp, luck, action, state), ahead, NEGLIGIBLE, path, depth + 1
-            ):
+            if not sense(pomdp, action, reading_at(pomdp, luck, action, state), ahead, NEGLIGIBLE, path, depth + 1):
                 break
             depth += 1
         for step in range(depth, -1, -1):

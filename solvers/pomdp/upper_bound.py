@@ -25,9 +25,7 @@ class UpperBound(NamedTuple):
     corner: Floats  # [state] the value when the state is certain
     points: Pool
     saving: Floats  # [point] how far its value lies below the corners' plane
-    support: (
-        Words  # [point] its states, hashed to bits: a point with a state that the belief lacks is no help
-    )
+    support: Words  # [point] its states, hashed to bits: a point with a state that the belief lacks is no help
     used: Ints  # [point] the last update at which it set the bound
     counts: Ints  # points, updates, and a running count of the work done
     dense: Floats  # [state] scratch, all zeros between calls

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from solvers.arrays import Floats, Ints, Words, ints
-from solvers.jit import inline, kernel
+from solvers.jit import inline, kernel, widened
 from solvers.pomdp.lookahead import (
     Ahead,
     Pool,
@@ -65,9 +65,7 @@ def search(
 ) -> Plan:
     pomdp, actions, live = guide.pomdp, guide.pomdp.model.actions, len(guide.pomdp.live)
     limited, trials = trials is None, trials or TRIALS
-    tree = make_tree(
-        min(4 * trials * actions * min(pomdp.readings, 16), 500_000) + actions * scenarios, actions
-    )
+    tree = make_tree(min(4 * trials * actions * min(pomdp.readings, 16), 500_000) + actions * scenarios, actions)
     count, room = len(tree.total), min(20 * trials * scenarios, _MAX_ENTRIES) + 2 * actions * scenarios
     weight, default, lower, upper = np.empty((4, count))
     reward, hope = np.empty((2, count, actions))
@@ -119,9 +117,7 @@ def _draw_scenarios(belief: Urn, luck: Luck, nodes: _Nodes) -> None:
 
 
 @inline
-def _branch_out(
-    pomdp: Pomdp, luck: Luck, tree: Tree, nodes: _Nodes, node: int, action: int, depth: int
-) -> int:
+def _branch_out(pomdp: Pomdp, luck: Luck, tree: Tree, nodes: _Nodes, node: int, action: int, depth: int) -> int:
     """Send the node's scenarios through one action, counting each child's in `weight`. Returns how many go on."""
     for reading in range(len(nodes.child_of)):
         nodes.child_of[reading] = 0
@@ -158,25 +154,24 @@ def _open(
 ) -> bool:
     actions = tree.value.shape[1]
     most = actions * len(nodes.seeds)
-    if tree.size[0] + min(most, actions * len(nodes.child_of)) > len(tree.total) or nodes.counts[
-        0
-    ] + most > len(nodes.state):
+    if tree.size[0] + min(most, actions * len(nodes.child_of)) > len(tree.total) or nodes.counts[0] + most > len(
+        nodes.state
+    ):
         return False
     if node:
         parent, action = tree.branch[node] // actions, tree.branch[node] % actions
-        place = np.int64(nodes.counts[1])
+        place = widened(nodes.counts[1])
         move(pomdp, belief_at(nodes.beliefs, nodes.belief[parent]), action, ahead)
         if not has_room(pomdp, nodes.beliefs, place):
             return False
-        if not sense(pomdp, action, np.int64(tree.reading[node]), ahead, NEGLIGIBLE, nodes.beliefs, place):
+        if not sense(pomdp, action, widened(tree.reading[node]), ahead, NEGLIGIBLE, nodes.beliefs, place):
             return False
         nodes.belief[node], nodes.counts[1] = place, place + 1
     for action in range(actions):
         first = nodes.children[node, action] = tree.size[0]
         going_on = _branch_out(pomdp, luck, tree, nodes, node, action, depth)
         nodes.reward[node, action] = (
-            nodes.weight[node] * move(pomdp, belief_at(nodes.beliefs, nodes.belief[node]), action, ahead)
-            - fee
+            nodes.weight[node] * move(pomdp, belief_at(nodes.beliefs, nodes.belief[node]), action, ahead) - fee
         )
         ahead.size[1] += going_on // 4
         look(pomdp, action, hopeful.alpha, actions, ahead)
@@ -186,16 +181,12 @@ def _open(
         for child in range(first, tree.size[0]):
             nodes.weight[child] *= share
             nodes.upper[child] = (
-                nodes.weight[child]
-                * ahead.worth[tree.reading[child]]
-                / max(ahead.mass[tree.reading[child]], 1e-300)
+                nodes.weight[child] * ahead.worth[tree.reading[child]] / max(ahead.mass[tree.reading[child]], 1e-300)
             )
         look(pomdp, action, policy.alpha, len(policy.action), ahead)
         for child in range(first, tree.size[0]):
             value = (
-                nodes.weight[child]
-                * ahead.worth[tree.reading[child]]
-                / max(ahead.mass[tree.reading[child]], 1e-300)
+                nodes.weight[child] * ahead.worth[tree.reading[child]] / max(ahead.mass[tree.reading[child]], 1e-300)
             )
             nodes.default[child], nodes.lower[child], nodes.upper[child] = (
                 value,
@@ -238,13 +229,13 @@ def _trials(
     fee: float,
 ) -> None:
     while tree.total[0] < trials and ahead.size[1] < WORK:
-        node, gap = np.int64(0), nodes.upper[0] - nodes.lower[0]
+        node, gap = widened(0), nodes.upper[0] - nodes.lower[0]
         for depth in range(limit):
             if not nodes.children[node, 0] and not _open(
-                pomdp, policy, hopeful, luck, tree, nodes, ahead, int(node), depth, fee
+                pomdp, policy, hopeful, luck, tree, nodes, ahead, node, depth, fee
             ):
                 break
-            action, chosen, most = _back_up(tree, nodes, int(node)), 0, 0.0
+            action, chosen, most = _back_up(tree, nodes, node), 0, 0.0
             tree.total[node] += 1
             ahead.size[1] += 1
             tree.visits[node, action] += 1
@@ -254,7 +245,7 @@ def _trials(
                 chosen, most = (child, excess) if excess > most else (chosen, most)
             if not chosen:
                 break
-            node = np.int64(chosen)
+            node = widened(chosen)
         while node:
-            node = np.int64(tree.branch[node]) // tree.value.shape[1]
-            _back_up(tree, nodes, int(node))
+            node = widened(tree.branch[node]) // tree.value.shape[1]
+            _back_up(tree, nodes, node)

@@ -12,7 +12,7 @@ import numpy as np
 
 from solvers.arrays import Floats, Words, ints
 from solvers.graph import Graph
-from solvers.jit import kernel
+from solvers.jit import kernel, widened
 from solvers.mdp.bellman import q_values
 from solvers.mdp.solve import solve
 from solvers.model import Model
@@ -33,7 +33,7 @@ from solvers.pomdp.trials import NEGLIGIBLE, Luck, Trials, horizon_of, luck_of, 
 from solvers.sampling import Urn, draw, is_final, next_state, urn_of
 
 WORK = 12_000_000  # About a second.
-_THRIFT = 0.002  # Of what a typical move pays. Fewer vectors make every later step faster.
+_THRIFT = 0.015  # Of what a typical move pays. Fewer vectors make every later step faster.
 _MAX_STATES = 2500
 _REHEARSALS = 300
 
@@ -73,7 +73,9 @@ def hopeful_guide(model: Model, senses: Senses, watch: Watch | None = None) -> G
     return Guide(hide(model, senses), scale, hopeful, hopeful)
 
 
-def informed_guide(guide: Guide, stream: Words, work: int = WORK, watch: Watch | None = None) -> Guide:
+def informed_guide(
+    guide: Guide, stream: Words, work: int = WORK, watch: Watch | None = None, rehearsed: bool = True
+) -> Guide:
     """The same stream and work give the same guide on any machine of one kind: no clock is involved."""
     pomdp = guide.pomdp
     if len(pomdp.live) > _MAX_STATES:
@@ -87,15 +89,15 @@ def informed_guide(guide: Guide, stream: Words, work: int = WORK, watch: Watch |
         if watch:
             watch(trials.work / work)
     policy = bound.policy()
+    if not rehearsed:
+        return guide._replace(policy=policy)
     difference = rehearse(pomdp, policy, stream, watch) - rehearse(pomdp, guide.hopeful, stream, watch)
     clearly_worse = difference.mean() < -difference.std() / np.sqrt(len(difference))
     return guide if clearly_worse else guide._replace(policy=policy)
 
 
 def _typical_reward(pomdp: Pomdp) -> float:
-    return max(
-        float(np.abs(pomdp.model.best_rewards()[pomdp.live]).min()), min(1 - pomdp.model.discount, 0.01)
-    )
+    return max(float(np.abs(pomdp.model.best_rewards()[pomdp.live]).min()), min(1 - pomdp.model.discount, 0.01))
 
 
 def rehearse(
@@ -118,14 +120,12 @@ def rehearse(
 
 
 @kernel
-def _episode(
-    pomdp: Pomdp, policy: Policy, luck: Luck, starts: Urn, beliefs: Pool, ahead: Ahead, limit: int
-) -> float:
+def _episode(pomdp: Pomdp, policy: Policy, luck: Luck, starts: Urn, beliefs: Pool, ahead: Ahead, limit: int) -> float:
     """Rewards are averaged over the belief, which leaves the mean as it is and removes much of the noise."""
     state, earned, weight = draw(starts, luck.stream), 0.0, 1.0
     for step in range(limit):
         belief = belief_at(beliefs, min(step, 1))
-        action = np.int64(policy.action[best_vector(belief, policy.alpha, len(policy.action), ahead)[0]])
+        action = widened(policy.action[best_vector(belief, policy.alpha, len(policy.action), ahead)[0]])
         earned += weight * move(pomdp, belief, action, ahead)
         state, weight = (
             next_state(pomdp.model, luck.moves, state, action, luck.stream),
@@ -133,8 +133,6 @@ def _episode(
         )
         if is_final(pomdp.model, state):
             break
-        if not sense(
-            pomdp, action, reading_at(pomdp, luck, action, state), ahead, NEGLIGIBLE, beliefs, np.int64(1)
-        ):
+        if not sense(pomdp, action, reading_at(pomdp, luck, action, state), ahead, NEGLIGIBLE, beliefs, widened(1)):
             break
     return earned

@@ -37,7 +37,7 @@ from solvers.search.tree import Plan, Tree, add_node, make_tree, slot_of, upper_
 
 SIMULATIONS = 1000
 NEGLIGIBLE = 1e-5
-WORK = 150_000  # With no count given, the search also stops after about 15 ms.
+WORK = 200_000  # With no count given, the search also stops after about 20 ms.
 _MAX_ENTRIES = 10_000_000
 _EVIDENCE = 1e-6
 
@@ -79,9 +79,7 @@ def _best(values: Floats) -> float:
 
 
 @kernel
-def _open(
-    pomdp: Pomdp, policy: Policy, hopeful: Policy, tree: Tree, nodes: _Nodes, ahead: Ahead, node: int
-) -> None:
+def _open(pomdp: Pomdp, policy: Policy, hopeful: Policy, tree: Tree, nodes: _Nodes, ahead: Ahead, node: int) -> None:
     belief, actions = belief_at(nodes.beliefs, node), tree.value.shape[1]
     for action in range(actions):
         reward = move(pomdp, belief, action, ahead)

@@ -78,9 +78,7 @@ def search(
 
 
 @inline
-def _widen(
-    pomdp: Pomdp, ranges: Ranges, luck: Luck, tree: Tree, nodes: _Nodes, branch: int, state: int
-) -> int:
+def _widen(pomdp: Pomdp, ranges: Ranges, luck: Luck, tree: Tree, nodes: _Nodes, branch: int, state: int) -> int:
     """Draw a reading, and return its node; 0 if the tree is full."""
     symbol, beams = reading_at(pomdp, luck, branch % tree.value.shape[1], state), nodes.measured.shape[1]
     label = -1 - nodes.children[branch] if beams else symbol
@@ -106,9 +104,7 @@ def _widen(
 def _join(pomdp: Pomdp, ranges: Ranges, nodes: _Nodes, node: int, action: int, state: int) -> None:
     weight = pomdp.senses.table[kind_of(pomdp.senses, action, state), nodes.symbol[node]]
     for beam in range(nodes.measured.shape[1]):
-        weight *= np.exp(
-            -0.5 * ((nodes.measured[node, beam] - ranges.distance[state, beam]) / ranges.noise) ** 2
-        )
+        weight *= np.exp(-0.5 * ((nodes.measured[node, beam] - ranges.distance[state, beam]) / ranges.noise) ** 2)
     particle = nodes.first_particle[node]
     while particle and nodes.state[particle] != state:
         particle = nodes.following[particle]

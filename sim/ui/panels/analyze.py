@@ -50,9 +50,7 @@ def analyze(ui: Ui, session: Session, box: Box) -> None:
         elif lane.job and not lane.job.done:
             ui.button(button, "Stop", "Give up on this run.", lane.cancel)
         else:
-            ui.button(
-                button, "Run", "Work it out with the settings below.", lambda: lane.start(work, key), on=True
-            )
+            ui.button(button, "Run", "Work it out with the settings below.", lambda: lane.start(work, key), on=True)
         report = _latest(ui, session, lane, page)
         if report and any(isinstance(block, Chart | Scene) for block in report.blocks):
             column.y += 6
@@ -71,7 +69,7 @@ def analyze(ui: Ui, session: Session, box: Box) -> None:
 def _latest(ui: Ui, session: Session, lane: Lane[Report], page: str) -> Report | None:
     """While a slider moves, the last report stays up until the next is ready."""
     job, kept = lane.job, ui.kept.get("report")
-    report = job and (job.result or (job.so_far() if job.so_far and not job.error else None))
+    report = (job.result or (job.so_far() if job.so_far and not job.error else None)) if job else None
     if report:
         ui.kept["report"] = (page, session.problem, report)
     elif job and not job.done and STUDIES[page].quick and kept and kept[:2] == (page, session.problem):
@@ -138,9 +136,7 @@ def _sheet(ui: Ui, column: Column, sheet: Sheet) -> None:
     if sheet.title:
         ui.heading(column, sheet.title)
     lines: list[Sequence[str]] = [sheet.header, *rows] if sheet.header else list(rows)
-    widths = [
-        max(ui.canvas.measure(text, TEXT, True) for text in texts) + 24 for texts in zip(*lines, strict=True)
-    ]
+    widths = [max(ui.canvas.measure(text, TEXT, True) for text in texts) + 24 for texts in zip(*lines, strict=True)]
     squeeze = min(1, column.width / sum(widths))
     for index, line in enumerate(lines):
         row, heading = column.take(24, 0), index == 0 and bool(sheet.header)

@@ -96,9 +96,7 @@ def top_bar(ui: Ui, session: Session, box: Box) -> None:
     ui.button(redo, "Redo", "Make it again. Key: Ctrl+Y.", document.redo if document.can_redo else None)
     items = [
         Item("New", partial(files.new, session), "An empty level of any size."),
-        Item(
-            "Open", partial(files.browse, session), "A level, a .pomdp or .mdp, a Moving AI map or a ROS map."
-        ),
+        Item("Open", partial(files.browse, session), "A level, a .pomdp or .mdp, a Moving AI map or a ROS map."),
         Item("Save", partial(files.save, session), "Your comments in the file are kept."),
         Item("Save as", partial(files.save_as, session), "Under another name."),
         Item("Resize", partial(files.resize, session), "The level's size, name and other details."),
@@ -114,9 +112,7 @@ def top_bar(ui: Ui, session: Session, box: Box) -> None:
         ),
     ]
     ui.menu_button(file, "File", "New, open, save, resize, and how the window looks.", "File", items)
-    exports = [
-        Item(what, partial(files.export, session, what), "Asks where to write it.") for what in files.EXPORTS
-    ]
+    exports = [Item(what, partial(files.export, session, what), "Asks where to write it.") for what in files.EXPORTS]
     ui.menu_button(export, "Export", "Pictures, animations, tables and models.", "Export", exports)
     ui.button(
         analyze,
@@ -148,7 +144,9 @@ def status_line(ui: Ui, session: Session, box: Box) -> None:
             12,
         )
     else:
-        hints = f"Space play     O {'see everything' if session.hidden else 'sensors only'}     arrow keys drive     ? help"
+        hints = (
+            f"Space play     O {'see everything' if session.hidden else 'sensors only'}     arrow keys drive     ? help"
+        )
         ui.label(box, hints, theme.faint, 12, RIGHT)
         ui.label(box.cut_left(-ui.canvas.measure(hints, 12) - 20)[1], _last_move(session), theme.faint, 12)
 

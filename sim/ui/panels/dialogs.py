@@ -124,9 +124,7 @@ class FileDialog:
                         ui.clickable(
                             row,
                             name,
-                            "Open this folder."
-                            if name.endswith("/")
-                            else "Click to pick it, and again to go on.",
+                            "Open this folder." if name.endswith("/") else "Click to pick it, and again to go on.",
                             act,
                         )
                         or name == self.name
@@ -139,9 +137,7 @@ class FileDialog:
             _, folders, files = next(os.walk(self.folder), ("", [], []))
             names = [
                 *(f"{name}/" for name in sorted(folders, key=str.lower)),
-                *sorted(
-                    (name for name in files if name.lower().endswith(tuple(self.endings))), key=str.lower
-                ),
+                *sorted((name for name in files if name.lower().endswith(tuple(self.endings))), key=str.lower),
             ]
             self._listed = (self.folder, [name for name in names if not name.startswith(".")][:3000])
         return self._listed[1]

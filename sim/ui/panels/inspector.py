@@ -40,11 +40,7 @@ def _cell(ui: Ui, session: Session, solved: Solved, column: Column) -> None:
     problem, episode, timeline = solved.problem, session.player.episode, session.timeline
     state = session.view.selected
     if state is None:
-        state = (
-            episode.state
-            if episode and episode.state < problem.model.states
-            else int(problem.model.start.argmax())
-        )
+        state = episode.state if episode and episode.state < problem.model.states else int(problem.model.start.argmax())
     grid, own = isinstance(problem, Grid), "Robot's " * (session.view.selected is None)
     name = (
         "row {}, column {}".format(*problem.level.cell_of(state))
@@ -53,9 +49,7 @@ def _cell(ui: Ui, session: Session, solved: Solved, column: Column) -> None:
     )
     ui.heading(column, f"{own}{'cell' if grid else 'state'}: {name}", first=True)
     frame = timeline.frame if timeline.position is not None else None
-    values = (
-        solved.solution.values if frame is None else frame.values if frame.before is None else frame.before
-    )
+    values = solved.solution.values if frame is None else frame.values if frame.before is None else frame.before
     top = column.y
     if problem.final[state]:
         ui.paragraph(column, _why_no_sums(solved, state))
@@ -91,7 +85,7 @@ def _cell(ui: Ui, session: Session, solved: Solved, column: Column) -> None:
             each,
             decimals,
             tied=each.best and sum(other.best for other in sums) > 1,
-            own_reward=len({other.reward for other in sums}) > 1,
+            own_reward=len({plain(other.reward, 8) for other in sums}) > 1,
         )
 
 
@@ -112,9 +106,7 @@ def _why_no_sums(solved: Solved, state: int) -> str:
     return f"An exit. The move into it pays {reward}; after that it is worth 0."
 
 
-def _sum_card(
-    ui: Ui, session: Session, column: Column, each: Sum, decimals: int, tied: bool, own_reward: bool
-) -> None:
+def _sum_card(ui: Ui, session: Session, column: Column, each: Sum, decimals: int, tied: bool, own_reward: bool) -> None:
     canvas, text = ui.canvas, each.products(decimals) + (f";  R = {plain(each.reward)}" if own_reward else "")
     lines = canvas.wrapped(text.replace(" × ", "×"), column.width - 22, 12, most=3)
     box = column.take(31 + 16 * len(lines), 5)
@@ -143,9 +135,7 @@ def _progress(ui: Ui, session: Session, solved: Solved, column: Column) -> None:
         ui.canvas.rect(box, ui.canvas.theme.card, 8)
         ui.label(
             box,
-            "Press Solve to watch the method run."
-            if position is None and solved.problem.model.states > 5000
-            else "",
+            "Press Solve to watch the method run." if position is None and solved.problem.model.states > 5000 else "",
             ui.canvas.theme.faint,
             12,
             0.5,
@@ -190,10 +180,11 @@ def _outlook(ui: Ui, session: Session, solved: Solved, column: Column) -> None:
         f"Returns: {len(returns):,} episode{'s' * (len(returns) != 1)}"
         + (f", mean {signed(returns.mean())}" if len(returns) else ""),
     )
-    if ui.shows(box := column.take(96)):
+    if not len(returns):
+        ui.canvas.rect(box := column.take(96), ui.canvas.theme.card, 8)
+        ui.label(box, "This fills as episodes end.", ui.canvas.theme.faint, 12, 0.5)
+    elif ui.shows(box := column.take(96)):
         expected = (
-            ((solved.solution.start_value, ""),)
-            if len(returns) and returns.min() < solved.solution.start_value < returns.max()
-            else ()
+            ((solved.solution.start_value, ""),) if returns.min() < solved.solution.start_value < returns.max() else ()
         )
         draw_chart(ui.canvas, Chart("", (histogram("", returns),), marks=expected), box)

@@ -43,9 +43,7 @@ def _outline(
     canvas: Canvas, frame: Frame, cell: tuple[int, int], colour: tuple[int, int, int], opacity: float = 1
 ) -> None:
     box, radius = frame.tile(cell)
-    canvas.rect(
-        box if frame.cell >= 8 else box.inset(-3), colour, radius, 2.5 if frame.cell >= 26 else 1.5, opacity
-    )
+    canvas.rect(box if frame.cell >= 8 else box.inset(-3), colour, radius, 2.5 if frame.cell >= 26 else 1.5, opacity)
 
 
 def _flashes(canvas: Canvas, session: Session, level: Level, frame: Frame, view: Box) -> None:
@@ -105,7 +103,7 @@ def _robot(canvas: Canvas, session: Session, episode: Episode, level: Level, fra
             0.25 * np.sin(np.pi * share) * np.array(STEPS[move.way])
             if move.target == move.origin and move.way not in (None, STAY)
             else 0
-        )  # type: ignore[index]
+        )
         place = origin + eased * (place - origin) + bump
     centre, last = frame.centre((place[0], place[1])), episode.moves[-1] if episode.moves else None
     if (
@@ -146,9 +144,7 @@ def _reading(canvas: Canvas, episode: Episode, move: Move, box: Box, cell: float
             x, y = box.at(0.5 + 0.5 * across, 0.5 + 0.5 * down)
             half = (0.36 * cell if down else width / 2, 0.36 * cell if across else width / 2)
             canvas.rect(
-                Box(
-                    x - half[0] - across * width / 2, y - half[1] - down * width / 2, 2 * half[0], 2 * half[1]
-                ),
+                Box(x - half[0] - across * width / 2, y - half[1] - down * width / 2, 2 * half[0], 2 * half[1]),
                 canvas.theme.path,
                 width / 2,
             )

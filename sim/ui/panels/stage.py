@@ -2,6 +2,7 @@
 
 import time
 from functools import partial
+from typing import Any
 
 import pygame
 
@@ -16,7 +17,7 @@ from sim.reports.sensing import vectors_chart
 from sim.sums import infinity_notes
 from sim.ui.panels.overlays import draw_overlays
 from sim.ui.pointing import press_board
-from sim.ui.state.jobs import Job
+from sim.ui.state.jobs import Job, Lane
 from sim.ui.state.scenes import Scenes
 from sim.ui.state.session import Session
 from sim.ui.widgets import Column, Control, Press, Track, Ui
@@ -88,15 +89,13 @@ def _headline(ui: Ui, session: Session, box: Box) -> None:
     lines = canvas.wrapped(text, box.width, 13, most=2)
     for index, line in enumerate(lines):
         y = box.centre[1] + 2 + 18 * canvas.text_scale * (index - (len(lines) - 1) / 2)
-        canvas.text(
-            line, (box.centre[0], y), 13, canvas.theme.warning if urgent else canvas.theme.faint, CENTRE
-        )
+        canvas.text(line, (box.centre[0], y), 13, canvas.theme.warning if urgent else canvas.theme.faint, CENTRE)
 
 
 def _news(ui: Ui, session: Session) -> tuple[str, bool]:
     """What most needs saying, and whether it is more than the level's own line."""
     live, problem, mind, now = session.live, session.problem, session.player.mind, time.perf_counter()
-    waits = {
+    waits: dict[str, Lane[Any]] = {
         "Solving…": live.lane,
         "The planner is studying the map…": mind.preparing,
         "Thinking…": mind.thinking,
@@ -118,8 +117,7 @@ def _news(ui: Ui, session: Session) -> tuple[str, bool]:
     if solved := session.solved:
         if ui.kept.get("notes", (None,))[0] is not solved:
             worrying = (
-                (not abs(solved.solution.start_value) < float("inf")
-                and len(solved.problem.starts.states) < 100)
+                (not abs(solved.solution.start_value) < float("inf") and len(solved.problem.starts.states) < 100)
                 or solved.solution.values.size < 2000
                 or solved.solution.values.max() == float("inf")
             )

@@ -30,9 +30,7 @@ def strip(ui: Ui, session: Session, box: Box) -> None:
 def _filter(ui: Ui, session: Session, box: Box) -> None:
     *places, _, lose = box.columns(0.75, 1.1, 1, 1.15, 0.05, 1.25, gap=4)
     for stage, tip, place in zip(STAGES, _STAGE_TIPS, places, strict=True):
-        ui.button(
-            place, stage, tip, partial(setattr, session.view, "stage", stage), on=stage == session.view.stage
-        )
+        ui.button(place, stage, tip, partial(setattr, session.view, "stage", stage), on=stage == session.view.stage)
     ui.button(lose, "Lose the robot", "Spread the belief over the whole map. Key: L.", session.player.lose)
 
 
@@ -90,8 +88,6 @@ def _caption(session: Session) -> tuple[str, bool]:
     if timeline.frame is None:
         return "…", False
     close = timeline.position == timeline.last and bool(
-        np.allclose(
-            timeline.frame.values, solved.solution.values, 1e-3, 1e-3 * solved.problem.model.reward_scale()
-        )
+        np.allclose(timeline.frame.values, solved.solution.values, 1e-3, 1e-3 * solved.problem.model.reward_scale())
     )
     return timeline.frame.caption + ": converged" * (close and not timeline.watched.learns), close

@@ -43,22 +43,16 @@ class Form:
 
     def number(self, label: str, tip: str, default: float, track: Track) -> float:
         value: float = self.values.setdefault(label, default)
-        self.ui.slider(
-            self.column, label, tip, value, track, lambda new, _: self.values.__setitem__(label, new)
-        )
+        self.ui.slider(self.column, label, tip, value, track, lambda new, _: self.values.__setitem__(label, new))
         return value
 
     def count(self, label: str, tip: str, default: int, low: int, high: int) -> int:
         return int(self.number(label, tip, default, Track(low, high, 1, 3)))
 
     def choice(self, label: str, tip: str, titles: Mapping[str, str]) -> str:
-        value = self.values[label] = (
-            self.values[label] if self.values.get(label) in titles else next(iter(titles))
-        )
+        value = self.values[label] = self.values[label] if self.values.get(label) in titles else next(iter(titles))
         self.ui.label(self.column.take(20, 2), label)
-        self.ui.dropdown(
-            self.column.take(), label, tip, titles, value, partial(self.values.__setitem__, label)
-        )
+        self.ui.dropdown(self.column.take(), label, tip, titles, value, partial(self.values.__setitem__, label))
         return str(value)
 
     def switch(self, label: str, tip: str, default: bool) -> bool:
@@ -80,9 +74,7 @@ class Form:
     def agents(self) -> dict[str, type[Agent]]:
         """Those that can play this problem, with the one on the board first."""
         session = self.session
-        fitting = {
-            name: kind for name, kind in session.agents.items() if kind.sees or session.problem.has_sensors
-        }
+        fitting = {name: kind for name, kind in session.agents.items() if kind.sees or session.problem.has_sensors}
         return {session.chosen[session.hidden]: session.agent} | fitting
 
     def agent(self) -> type[Agent]:
@@ -130,9 +122,7 @@ def _information(form: Form) -> Work:
     belief = current.belief if current and current.belief is not None else problem.model.start
     action = current.moves[-1].aim if current and current.moves else 0
     sensed = isinstance(problem, Grid) and problem.level.sensor.kind != "none"
-    curve = sensed and form.switch(
-        "Vary the sensor", "Also bound the best return at several sensor errors.", True
-    )
+    curve = sensed and form.switch("Vary the sensor", "Also bound the best return at several sensor errors.", True)
     seconds = form.number("Seconds each", "More time gives tighter bounds.", 1.0, Track(0.1, 20, 0.1, 2))
     return lambda progress: sensing.information_report(
         problem, belief, action, curve=curve, seconds=seconds, progress=progress
@@ -142,9 +132,7 @@ def _information(form: Form) -> Work:
 def _failures(form: Form) -> Work:
     problem, settings, agent = form.problem, form.settings, form.agent()
     episodes = form.count("Episodes", "In all, training included.", 4000, 100, 100_000)
-    return lambda progress: playing.stress_report(
-        problem, agent, settings, episodes=episodes, progress=progress
-    )
+    return lambda progress: playing.stress_report(problem, agent, settings, episodes=episodes, progress=progress)
 
 
 def _tuning(form: Form) -> Work:
@@ -176,17 +164,13 @@ def _compare(form: Form) -> Work:
     agents = {
         name: kind
         for name, kind in form.agents().items()
-        if form.switch(
-            kind.title, "Include this agent.", name in ("optimal", "pomcp", "qmdp") or not kind.portable
-        )
+        if form.switch(kind.title, "Include this agent.", name in ("optimal", "pomcp", "qmdp") or not kind.portable)
     }
 
     def work(progress: Progress) -> Report:
         if not agents:
             raise InputError("tick at least one agent")
-        return playing.simulate_report(
-            problem, agents, settings, episodes=episodes, jobs=1, progress=progress
-        )
+        return playing.simulate_report(problem, agents, settings, episodes=episodes, jobs=1, progress=progress)
 
     return work
 
@@ -258,8 +242,6 @@ STUDIES = {
     "Agents": Study("Which agent earns the most here?", _compare),
     "Race": Study("Which exact method is quickest here?", _race),
     "Bounds": Study("How well can any robot do with sensors only?", _bounds),
-    "Bandits": Study(
-        "How should one explore? The tree search asks this at every node.", _bandits, quick=True
-    ),
+    "Bandits": Study("How should one explore? The tree search asks this at every node.", _bandits, quick=True),
     "Decisions": Study("What is best when there are only a few decisions to make?", _decisions, quick=True),
 }

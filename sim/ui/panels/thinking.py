@@ -63,9 +63,7 @@ def _scores(ui: Ui, session: Session, column: Column) -> None:
 def action_card(ui: Ui, session: Session, box: Box, action: int, best: bool, tip: str) -> Box:
     """Returns the top line, for the card's numbers."""
     canvas, name, grid = ui.canvas, session.problem.actions[action], isinstance(session.problem, Grid)
-    hot = ui.clickable(
-        box, name, f"{tip} Click to make this move yourself.", partial(session.player.drive, action)
-    )
+    hot = ui.clickable(box, name, f"{tip} Click to make this move yourself.", partial(session.player.drive, action))
     canvas.rect(box, canvas.theme.control if hot else canvas.theme.card, 8)
     if best:
         canvas.rect(box, canvas.theme.accent, 8, 2)
@@ -118,7 +116,7 @@ def planner(ui: Ui, session: Session, column: Column) -> None:
         button,
         "Search tree",
         "Open the tree behind this choice.",
-        dialog and partial(setattr, session, "dialog", dialog),
+        partial(setattr, session, "dialog", dialog) if dialog else None,
     )
 
 
@@ -129,41 +127,25 @@ def _reading_words(problem: Problem, reading: Reading) -> str:
     (sensed, _, signal), kind = text.partition("+"), problem.level.sensor.kind
     if kind == "walls":
         sides = [side for side, bit in zip(_SIDES, sensed, strict=True) if bit == "1"]
-        words = (
-            "Walls " + " and ".join(filter(None, (", ".join(sides[:-1]), sides[-1]))) if sides else "No walls"
-        )
+        words = "Walls " + " and ".join(filter(None, (", ".join(sides[:-1]), sides[-1]))) if sides else "No walls"
     elif kind == "range":
-        words = ", ".join(
-            f"{side} {value:.1f}" for side, value in zip(ACTIONS, reading.measured, strict=True)
-        )
+        words = ", ".join(f"{side} {value:.1f}" for side, value in zip(ACTIONS, reading.measured, strict=True))
     else:
-        words = (
-            f"{sensed} blocked side{'s' * (sensed != '1')}"
-            if kind == "count"
-            else "Nothing"
-            if not signal
-            else ""
-        )
-    return "; ".join(filter(None, (words, signal and f"signal “{signal}”"))) + f" ({sensed})" * (
-        kind == "walls"
-    )
+        words = f"{sensed} blocked side{'s' * (sensed != '1')}" if kind == "count" else "Nothing" if not signal else ""
+    return "; ".join(filter(None, (words, signal and f"signal “{signal}”"))) + f" ({sensed})" * (kind == "walls")
 
 
 @dataclass
 class TreeDialog:
     plan: Plan
     agent: Agent
-    opened: set[tuple[int, int]] = field(
-        default_factory=set
-    )  # a node and an action, or −1 for the node itself
+    opened: set[tuple[int, int]] = field(default_factory=set)  # a node and an action, or −1 for the node itself
 
     def __post_init__(self) -> None:
         self.opened.add((0, self.plan.action))
 
     def __call__(self, ui: Ui, session: Session) -> None:
-        body = open_dialog(
-            ui, session, f"Search tree: {int(self.plan.tree.size[0]):,} nodes", (640, 620), {}, "Close"
-        )
+        body = open_dialog(ui, session, f"Search tree: {int(self.plan.tree.size[0]):,} nodes", (640, 620), {}, "Close")
         ui.canvas.rect(body, ui.canvas.theme.card, 8)
         with ui.scrolling("tree", body, 10) as column:
             self._node(ui, column, 0, 0)
@@ -173,9 +155,7 @@ class TreeDialog:
         values = tree.value[node] * self.plan.scale
         for action in np.argsort(-values, kind="stable").tolist():
             children, visits = (
-                tree.children(node, action)
-                if ui.shows(column.take(24, -24)) or (node, action) in self.opened
-                else [],
+                tree.children(node, action) if ui.shows(column.take(24, -24)) or (node, action) in self.opened else [],
                 tree.visits[node, action],
             )
             text = (
@@ -183,9 +163,7 @@ class TreeDialog:
                 * bool(visits or hasattr(self.agent, "guide"))
                 + f"{visits:,} visits"
             )
-            if self._row(
-                ui, column, (node, action), depth, problem.actions[action], text, bool(children), bold=True
-            ):
+            if self._row(ui, column, (node, action), depth, problem.actions[action], text, bool(children), bold=True):
                 for child in children[:20]:
                     if self._row(
                         ui,

@@ -52,12 +52,8 @@ def _brushes(ui: Ui, session: Session, column: Column, level: Level) -> None:
     palette, names = session.palette, list(BRUSHES)
     ui.heading(column, "Paint", first=True)
     for first in range(0, len(names), 3):
-        for name, place in zip(
-            names[first : first + 3], column.take(28, 4).columns(1, 1, 1, gap=4), strict=True
-        ):
-            ui.button(
-                place, name, BRUSHES[name].tip, partial(palette.pick, name), on=name == palette.brush, size=12
-            )
+        for name, place in zip(names[first : first + 3], column.take(28, 4).columns(1, 1, 1, gap=4), strict=True):
+            ui.button(place, name, BRUSHES[name].tip, partial(palette.pick, name), on=name == palette.brush, size=12)
     name, brush = palette.brush, BRUSHES[palette.brush]
     column.y += 4
     if brush.amount:
@@ -157,9 +153,7 @@ def _world(ui: Ui, session: Session, column: Column, level: Level | None) -> Non
             slip=Slip.sideways(value) if sideways else Slip(*(value * chance / sum(slip) for chance in slip)),
         )
 
-    ui.slider(
-        column, "Slip", "The chance that a move does not go as aimed.", sum(slip), Track(0, 1), set_slip
-    )
+    ui.slider(column, "Slip", "The chance that a move does not go as aimed.", sum(slip), Track(0, 1), set_slip)
     track, marks = Track(low, -low / 10, 0, 2.5, ANY_NUMBER), session.live.thresholds(session.problem)
     tip = "What a plain cell pays. At each mark the best policy changes."
     ui.slider(

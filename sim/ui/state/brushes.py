@@ -19,21 +19,15 @@ BRUSHES = {
     "Inspect": Brush("Click a cell for its sums. Drag the robot to kidnap it, or drag the map to move it."),
     "Wall": Brush("Blocks the robot."),
     "Erase": Brush("Back to plain floor. The right button erases with any brush."),
-    "Reward": Brush(
-        "A tile that pays this, in place of the step reward, every time.", "+$", "Amount", default=0.5
-    ),
+    "Reward": Brush("A tile that pays this, in place of the step reward, every time.", "+$", "Amount", default=0.5),
     "Goal": Brush("An exit that pays.", "Gg", "Amount", default=1),
     "Pit": Brush("An exit that costs.", "Pp", "Amount", default=-1),
     "Start": Brush("Episodes begin on a start cell, each as likely as the next."),
     "Ice": Brush("Moves from here have a slip of their own.", "iI", "Ice slip", (0, 1), 0.6),
     "Wind": Brush("A move from here is then pushed this many cells.", "", "Strength", (1, 5), 1),
     "Teleport": Brush("Click where it stands, then where it leads.", "ABCDEF", "Amount"),
-    "Signal": Brush(
-        "After a move that ends here, the robot may sense this signal.", "bB", "Chance", (0, 1), 0.9
-    ),
-    "Cliff": Brush(
-        "A move that ends here pays this, and lands on a start cell.", "Cc", "Amount", (-100, 0), -10
-    ),
+    "Signal": Brush("After a move that ends here, the robot may sense this signal.", "bB", "Chance", (0, 1), 0.9),
+    "Cliff": Brush("A move that ends here pays this, and lands on a start cell.", "Cc", "Amount", (-100, 0), -10),
 }
 _BUILT_IN = {"Wall": "#", "Erase": ".", "Start": "S", "Goal": "G", "Pit": "P"}
 FAILURE_CHOICES = {"Failure: by its reward": None, "Is a failure": True, "Is no failure": False}

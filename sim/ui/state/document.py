@@ -32,9 +32,7 @@ def _bare(problem: Problem) -> Problem:
 
 
 class Document:
-    def __init__(
-        self, problem: Problem, source: Path | None = None, overrides: Overrides | None = None
-    ) -> None:
+    def __init__(self, problem: Problem, source: Path | None = None, overrides: Overrides | None = None) -> None:
         self.problem, self.source, self._overrides = problem, source, overrides
         self._past: list[Problem] = []
         self._future: list[Problem] = []
@@ -73,9 +71,7 @@ class Document:
 
     def edit(self, new: Problem | Level, gesture: object = None) -> None:
         """Edits that share a gesture, such as one stroke, are undone together."""
-        problem = (
-            Grid(new, isinstance(self.problem, Grid) and self.problem.lost) if isinstance(new, Level) else new
-        )
+        problem = Grid(new, isinstance(self.problem, Grid) and self.problem.lost) if isinstance(new, Level) else new
         if _content(problem) is _content(self.problem):
             return
         if gesture is None or gesture != self._gesture:
@@ -98,13 +94,9 @@ class Document:
         self._saved = None
 
     def save(self, path: Path) -> None:
-        ending_of(
-            path, (".yaml", ".yml") if self.level else (".pomdp",) if self.problem.has_sensors else (".mdp",)
-        )
+        ending_of(path, (".yaml", ".yml") if self.level else (".pomdp",) if self.problem.has_sensors else (".mdp",))
         if is_shipped(path):
-            raise InputError(
-                "this is a shipped level, and stays as it is; save under another name", str(path)
-            )
+            raise InputError("this is a shipped level, and stays as it is; save under another name", str(path))
         convert(self.problem, path)
         if self.level and self.level.imported:
             self.problem = replace(self.problem, level=replace(self.level, imported=False))  # type: ignore[type-var]

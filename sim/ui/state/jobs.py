@@ -30,9 +30,7 @@ class Job(Generic[Result]):
         self._cancelled, self._deadline = threading.Event(), float("inf")
         self.began = time.perf_counter()
 
-    def __call__(
-        self, share: float | None = None, text: str = "", so_far: Callable[[], Report] | None = None
-    ) -> None:
+    def __call__(self, share: float | None = None, text: str = "", so_far: Callable[[], Report] | None = None) -> None:
         self.share, self.text, self.so_far = share, text, so_far or self.so_far
         self.check()
 
@@ -112,9 +110,7 @@ class Lane(Generic[Result]):
                     return
             try:
                 job.run()
-            except (
-                Exception
-            ) as fault:  # A fault of ours: the drawing thread raises it, so that it is not lost.
+            except Exception as fault:  # A fault of ours: the drawing thread raises it, so that it is not lost.
                 self._fault = fault
 
 

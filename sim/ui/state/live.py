@@ -41,9 +41,7 @@ class Solved:
     def moved(self) -> Floats:
         """How far the last edit changed each value."""
         with np.errstate(invalid="ignore"):
-            moved = np.abs(
-                self.solution.values - (self.solution.values if self.earlier is None else self.earlier)
-            )
+            moved = np.abs(self.solution.values - (self.solution.values if self.earlier is None else self.earlier))
         return np.where(self.problem.final | ~(moved > self.tie), 0.0, moved)
 
     @property
@@ -155,11 +153,9 @@ class Live:
         now = time.perf_counter()
         while any(edit is problem for edit, _ in tuple(self._edits)):
             self.resolve_ms.append(1e3 * (now - self._edits.popleft()[1]))
-        turned = (
-            (solution.policy != last.solution.policy) & ~problem.final & ~last.problem.final if last else []
-        )
+        turned = (solution.policy != last.solution.policy) & ~problem.final & ~last.problem.final if last else []
         self.solved, self.rough = (
-            Solved(problem, solution, now, ints(np.flatnonzero(turned)), last and last.solution.values),
+            Solved(problem, solution, now, ints(np.flatnonzero(turned)), last.solution.values if last else None),
             None,
         )
         job.check()

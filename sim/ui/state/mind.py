@@ -44,9 +44,7 @@ class Mind:
 
     @property
     def error(self) -> str:
-        return next(
-            (lane.job.error for lane in (self.preparing, self.thinking) if lane.job and lane.job.error), ""
-        )
+        return next((lane.job.error for lane in (self.preparing, self.thinking) if lane.job and lane.job.error), "")
 
     def rest(self) -> None:
         self.preparing.cancel()
@@ -57,11 +55,7 @@ class Mind:
             agent = kind(problem, self.settings, lambda done: job(done if isinstance(done, float) else None))
             return Prepared(
                 agent,
-                None
-                if kind.sees
-                else agent
-                if isinstance(agent, Qmdp)
-                else Qmdp(problem, self.settings, job.check),
+                None if kind.sees else agent if isinstance(agent, Qmdp) else Qmdp(problem, self.settings, job.check),
             )
 
         # While the map is being painted, a guide would be out of date before it was done.
@@ -105,9 +99,7 @@ def _think(prepared: Prepared, situation: Situation) -> Thought:
         worth = (guide.scale * perfect, guide.scale * sample)
     starts = [situation.state] if agent.sees else _likeliest(situation)
     paths = [_imagine(agent, plan, state) for state in starts] if plan else []
-    return Thought(
-        action_of(decision), plan, seconds, baseline.decide(situation) if baseline else None, paths, worth
-    )
+    return Thought(action_of(decision), plan, seconds, baseline.decide(situation) if baseline else None, paths, worth)
 
 
 def _likeliest(situation: Situation) -> list[int]:
@@ -127,9 +119,7 @@ def _imagine(agent: Agent, plan: Plan, state: int) -> list[int]:
         path.append(state)
         if problem.final[state]:
             break
-        reading = (
-            state if agent.sees else int(agent.senses().table[agent.senses().kind_at(action, state)].argmax())
-        )
+        reading = state if agent.sees else int(agent.senses().table[agent.senses().kind_at(action, state)].argmax())
         children = tree.children(node, action)
         node = next((child for child in children if tree.reading[child] in (reading, -1)), 0)
         if not node or not (tree.total[node] or (guide and tree.value[node].any())):

@@ -99,9 +99,7 @@ class Player:
             self._set_belief(self.episode, self.episode.problem.anywhere())
             self._fair = False
 
-    def update(
-        self, problem: Problem, kind: type[Agent], policy: Ints | None, particles: int, seconds: float
-    ) -> None:
+    def update(self, problem: Problem, kind: type[Agent], policy: Ints | None, particles: int, seconds: float) -> None:
         """`policy` is the arrows on the board, which the optimal agent follows."""
         episode = self._carry_over(problem, kind)
         if (problem, kind) != self._scored:
@@ -109,9 +107,7 @@ class Player:
             self.returns.clear()
         if particles != (len(self.cloud.particles) if self.cloud else 0) and episode.belief is not None:
             self.cloud = (
-                ParticleFilter(problem.model, episode.belief, particles, stream_of(self._number))
-                if particles
-                else None
+                ParticleFilter(problem.model, episode.belief, particles, stream_of(self._number)) if particles else None
             )
 
         time_left, deadline = (
@@ -154,11 +150,7 @@ class Player:
 
     def _move(self, episode: Episode, given: int | Move | None, action: int) -> None:
         before = episode.belief
-        move = (
-            episode.follow(given)
-            if isinstance(given, Move)
-            else episode.step(action if given is None else given)
-        )
+        move = episode.follow(given) if isinstance(given, Move) else episode.step(action if given is None else given)
         self.owed, self.by_hand = max(self.owed - (given is None), 0), self.by_hand or isinstance(given, int)
         self.glide, self.moves_made, self._moment = Glide(move, before), self.moves_made + 1, object()
         if move.reading and episode.belief is not None:
@@ -197,12 +189,7 @@ class Player:
             )
             fresh = not episode.moves and self._fair
             self._fair = False
-            if (
-                fresh
-                or episode.ending
-                or not same_states(episode.problem, problem)
-                or not episode.carry_over(problem)
-            ):
+            if fresh or episode.ending or not same_states(episode.problem, problem) or not episode.carry_over(problem):
                 self._number += not fresh
                 self.episode = None
         if self.episode is None:

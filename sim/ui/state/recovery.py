@@ -37,9 +37,7 @@ class Recovery:
             self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             write_whole(
                 self._file,
-                json.dumps(
-                    {"name": level.name, "home": home and str(home.absolute()), "text": level_text(level)}
-                ),
+                json.dumps({"name": level.name, "home": home and str(home.absolute()), "text": level_text(level)}),
             )
 
     def left_behind(self) -> tuple[Path, Document] | None:
@@ -50,9 +48,7 @@ class Recovery:
                 home = Path(kept["home"]) if kept["home"] else None
                 # A file that has been edited since must not be overwritten by a plain Save.
                 untouched = home and home.exists() and home.stat().st_mtime <= file.stat().st_mtime
-                document = Document(
-                    Grid(parse_level(kept["text"], kept["name"])), home if untouched else None
-                )
+                document = Document(Grid(parse_level(kept["text"], kept["name"])), home if untouched else None)
                 document.mark_unsaved()
                 return file, document
         return None

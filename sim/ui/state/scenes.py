@@ -27,8 +27,7 @@ class Scenes:
     def _keep(self, name: str, parts: tuple[object, ...], make: Callable[[], Made]) -> Made:
         old = self._kept.get(name)
         if not old or not all(
-            a is b or (isinstance(a, int | str | tuple) and a == b)
-            for a, b in zip(old[0], parts, strict=True)
+            a is b or (isinstance(a, int | str | tuple) and a == b) for a, b in zip(old[0], parts, strict=True)
         ):
             old = self._kept[name] = (parts, make())
         return cast(Made, old[1])
@@ -37,9 +36,7 @@ class Scenes:
         scene = self._belief(session) if session.hidden else self._values(session)
         view, player = session.view, session.player
         robot = player.episode.state if player.episode and session.robot_shown else None
-        scene = replace(
-            scene, policy=scene.policy if view.arrows else None, numbers=view.numbers, robot=robot
-        )
+        scene = replace(scene, policy=scene.policy if view.arrows else None, numbers=view.numbers, robot=robot)
         return self._keep("main", tuple(vars(scene).values()), lambda: scene)
 
     def particles(self, session: Session) -> Scene | None:
@@ -60,18 +57,16 @@ class Scenes:
         if episode.update is None or stage == 3:
             return Scene(
                 problem,
-                glide.before
-                if glide and glide.share < _LANDED and glide.before is not None
-                else episode.belief,
+                glide.before if glide and glide.share < _LANDED and glide.before is not None else episode.belief,
                 "belief",
                 True,
             )
         return Scene(
             problem,
-            episode.update[stage],
+            episode.update[:3][stage],
             ("belief before", "belief after moving", "likelihood")[stage],
             chances=stage < 2 or not problem.sensing.beams,
-        )  # type: ignore[arg-type]
+        )
 
     def _values(self, session: Session) -> Scene:
         problem, solved, layer, timeline = (
@@ -84,9 +79,7 @@ class Scenes:
         if lacks_goal(problem):
             return Scene(problem)
         if rough and not frame and same_states(rough[0], problem):
-            ends = self._keep(
-                "rough", (solved and solved.solution, rough[1]), lambda: _settled_span(session, rough[1])
-            )
+            ends = self._keep("rough", (solved and solved.solution, rough[1]), lambda: _settled_span(session, rough[1]))
             return Scene(problem, rough[1], span=ends)
         if solved is None:
             return Scene(problem)
@@ -120,7 +113,5 @@ def _settled_span(session: Session, values: Floats) -> tuple[float, float]:
     if session.solved:
         return Scene(session.solved.problem, session.solved.solution.values).ends
     sample = values[:: len(values) // 20_000 | 1]
-    sample = sample[
-        np.isfinite(sample) & (sample > sample.min(where=np.isfinite(sample), initial=0)) & (sample != 0)
-    ]
+    sample = sample[np.isfinite(sample) & (sample > sample.min(where=np.isfinite(sample), initial=0)) & (sample != 0)]
     return (float(np.quantile(sample, 0.2)), float(sample.max())) if len(sample) else (0.0, 1.0)

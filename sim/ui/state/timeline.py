@@ -55,11 +55,7 @@ def _from_steps(
                 continue
             values, count = step.values.copy(), count + (step.phase != "improve")
             policy = (
-                step.policy.copy()
-                if step.policy is not None
-                else policy_for(problem.model, values)
-                if arrows
-                else None
+                step.policy.copy() if step.policy is not None else policy_for(problem.model, values) if arrows else None
             )
             with np.errstate(invalid="ignore"):
                 moved = np.nan_to_num(np.abs(values - last), posinf=0)
@@ -71,15 +67,11 @@ def _from_steps(
 
 
 def _exact(method: Method, problem: Problem) -> Frames:
-    return _from_steps(
-        problem, textbook_steps(problem.model, method, TOLERANCE), summed=method is synchronous
-    )
+    return _from_steps(problem, textbook_steps(problem.model, method, TOLERANCE), summed=method is synchronous)
 
 
 def _random(problem: Problem) -> Frames:
-    return _from_steps(
-        problem, textbook_steps(problem.model.at_random(), synchronous, TOLERANCE), arrows=False
-    )
+    return _from_steps(problem, textbook_steps(problem.model.at_random(), synchronous, TOLERANCE), arrows=False)
 
 
 def _long_run(problem: Problem) -> Frames:
@@ -136,7 +128,7 @@ class _Run:
         self.frames: dict[int, Frame] = {}
         self.newest: tuple[int, Frame] | None = None
         self._cursor: Frames = iter(())
-        self._next = END
+        self._next = END + 1
 
     def reach(self, index: int, job: Job[None]) -> None:
         if index < self._next:
