@@ -145,6 +145,8 @@ class Episode:
             or problem.final[self.state]
         ):
             return False
+        if self.belief is not None and problem.sensing.names != self.problem.sensing.names:
+            self.moves = [move._replace(reading=None) for move in self.moves]
         self.problem, self.update = problem, None
         if self.belief is not None:
             kept = self.belief * ~problem.final

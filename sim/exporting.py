@@ -41,12 +41,10 @@ def ending_of(path: Path, known: Sequence[str]) -> str:
 
 def convert(problem: Problem, path: Path) -> None:
     ending = ending_of(path, MODEL_ENDINGS)
-    write_whole(
-        path,
-        cassandra_text(problem, ending == ".pomdp")
-        if ending.endswith("mdp")
-        else level_text(grid_of(problem, "writing YAML").level),
-    )
+    if ending.endswith("mdp"):
+        write_whole(path, cassandra_text(problem, hidden=ending == ".pomdp"))
+    else:
+        write_whole(path, level_text(grid_of(problem, "writing YAML").level, path.stem))
 
 
 def write_plot(report: Report, path: Path) -> None:

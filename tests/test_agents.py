@@ -98,12 +98,9 @@ def test_search_lifts_a_weak_guide_and_never_passes_the_optimum():
 
 @pytest.mark.parametrize("name", ["pomcpow", "pomcp"])
 def test_planning_with_ranges(name):
-    assert (
-        api.simulate(api.load("range-finder"), name, episodes=30, simulations=800 if name == "pomcpow" else 5).endings[
-            "G"
-        ]
-        >= 27
-    )
+    problem = api.load("range-finder")
+    results = api.simulate(problem, name, episodes=100, simulations=800 if name == "pomcpow" else 5)
+    assert results.mean > api.solve_sensors(problem, seconds=0.3).lower - 3 * results.stderr > 0
 
 
 def test_an_edit_that_makes_a_reading_impossible_restarts_the_belief():

@@ -85,7 +85,7 @@ def test_a_better_sensor_is_worth_more(cli):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_a_failure_of_one_in_a_billion(cli, folder, seed):
-    (folder / "a.yaml").write_text(level_text("P........SG", discount=1, step_reward=-1, slip="{back: 1/11}"))
+    (folder / "a.yaml").write_text(level_text("P........SG", discount=1, step_reward=-0.001, slip="{back: 1/11}"))
     found, exact = cli(f"stress a.yaml --seed {seed}"), 9 / (10**10 - 1)  # The gambler's ruin, at odds of ten to one.
     assert found["probability"] == approx(exact, rel=0.05)
     assert abs(found["probability"] - exact) < 4 * found["stderr"]

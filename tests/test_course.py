@@ -8,7 +8,7 @@ import pytest
 from sim import api
 from sim.agents.agent import Settings
 from sim.agents.table import AGENTS
-from sim.edits import paint
+from sim.edits import line, paint
 from sim.episode import Episode
 from sim.level import STEPS, Tile
 from sim.problem import Grid
@@ -90,7 +90,9 @@ def test_windy_and_cliff():
 
 def test_the_maze_has_short_cuts_to_open():
     maze = api.load("large-maze").level
-    assert len(route(Grid(paint(maze, (slice(1, 62), slice(31, 32)), Tile())))) < 0.7 * len(route(Grid(maze)))
+    assert len(route(Grid(paint(maze, line((1, 1), (61, 61)) + line((1, 2), (60, 61)), Tile())))) < 0.7 * len(
+        route(Grid(maze))
+    )
 
 
 def test_a_beep_gathers_the_belief():

@@ -85,7 +85,7 @@ def test_files_as_people_save_them(folder, data):
         ("tiles:\n  G: {wall: true}\nmap: SG\n", 2, "both"),
         ("map: |\n\tSG\n", 2, "tabs"),
         ("map: SG\nname: !!python/object/apply:os.mkdir [ran]\n", 2, "single value"),
-        ("map: " + "[" * 50_000, 1, "limits"),
+        ("map: " + "[" * 50_000, 1, "nesting"),
         (
             "a: &a [x, x]\n"
             + "".join(f"k{i}: &a{i} [{'*a, ' * 30 if i == 0 else f'*a{i - 1}, ' * 30}]\n" for i in range(9)),

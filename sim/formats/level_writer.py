@@ -16,12 +16,13 @@ from sim.level import ACTIONS, BUILT_IN, Level, Sensor, Slip, Tile
 Splice = tuple[int, int, str]  # Replace the text from here to there with this.
 
 
-def level_text(level: Level) -> str:
+def level_text(level: Level, stem: str = "Untitled") -> str:
+    """`stem` is the name that the file would give a level that has none written."""
     if not level.source:
         return _fresh(level)
     with suppress(InputError):
-        text = _spliced(level)
-        if parse_level(text, level.name).same_as(level):
+        text = _spliced(level, stem)
+        if parse_level(text, stem).same_as(level):
             return text
     # Aliases, or a level written on one line: the layout cannot be kept, but the comments can.
     return "".join(f"{comment}\n" for comment in _comments(level.source, compose(level.source))) + _fresh(level)
@@ -84,9 +85,9 @@ def _fresh(level: Level) -> str:
     return text + (tiles and "tiles:\n" + tiles) + "map: |\n" + _map(level)
 
 
-def _spliced(level: Level) -> str:
+def _spliced(level: Level, stem: str) -> str:
     source, root = level.source, compose(level.source)
-    old = parse_level(source, level.name, root)
+    old = parse_level(source, stem, root)
     written = {word: (key, node) for word, key, node in pairs_of(root, "a level", fold=True)}
     splices: list[Splice] = []
     added = ""

@@ -70,18 +70,25 @@ class Driver:
                 time.sleep(max(0.0, began + FRAME - time.perf_counter()))
 
     def settle(self) -> None:
-        session, calm = self.session, 0
-        while calm < 2:
+        """Until a whole frame passes in which no work was under way and none was begun."""
+        session, player = self.session, self.session.player
+        while True:
+            thinking = player.mind.thinking if player.playing else None  # A robot at play always has more to think of.
+            before = session.lanes.activity(thinking)
             self.frames(1)
-            stuck = (
+            after = session.lanes.activity(thinking)
+            held = (
                 session.dialog
                 or session.view.study
                 or lacks_goal(session.problem)
                 or not session.live.ready(session.problem)
             )
-            behind = session.player.behind and not session.player.playing and not stuck
-            busy = session.lanes.busy and not (session.player.playing and session.player.mind.thinking.busy)
-            calm = 0 if busy or behind or (session.timeline.running and not session.hidden) else calm + 1
+            moving = (player.behind and not player.playing and not held) or (
+                session.timeline.running and not session.hidden
+            )
+            if before == after and not after[0] and not moving:
+                self.frames(1)
+                return
 
     def moves(self, count: int) -> None:
         session, player = self.session, self.session.player

@@ -4,6 +4,7 @@ import numpy as np
 
 from sim.problem import Grid
 from sim.ui.script import Driver
+from solvers.arrays import floats
 from solvers.mdp.solve import solve
 
 

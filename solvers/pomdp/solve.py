@@ -99,7 +99,7 @@ def _exact(pomdp: Pomdp, tolerance: float, stream: Words) -> Iterator[Progress]:
 
 def _finite(pomdp: Pomdp, horizon: int) -> Iterator[Progress]:
     exact.check_size(pomdp)
-    model, margin = pomdp.model, 1e-11 * pomdp.model.reward_scale()
+    model, margin = pomdp.model, 1e-9 * pomdp.model.reward_scale()
     latest = Policy(np.zeros((model.states, 1)), ints([0]))
     for step in range(horizon):
         waiting = Progress(-np.inf, np.inf, _constant(latest))

@@ -101,16 +101,24 @@ def _typical_reward(pomdp: Pomdp) -> float:
 
 
 def rehearse(
-    pomdp: Pomdp, policy: Policy, stream: Words, watch: Watch | None = None, episodes: int = _REHEARSALS
+    pomdp: Pomdp,
+    policy: Policy,
+    stream: Words,
+    watch: Watch | None = None,
+    episodes: int = _REHEARSALS,
+    weight: float = 0.01,
 ) -> Floats:
-    """Each episode's return. The stream is left as it was, so two policies meet the same luck."""
+    """Each episode's return, until rewards count for less than `weight`.
+
+    The stream is left as it was, so two policies meet the same luck.
+    """
     luck, ahead, start = (
         luck_of(pomdp, stream.copy()),
         make_ahead(pomdp, len(policy.action)),
         pomdp.model.start,
     )
     beliefs, starts = pool_of(sparse(start), 2, 2 * len(pomdp.live)), urn_of(start)
-    returns, limit = np.zeros(episodes), min(horizon_of(pomdp, 0.01), 100 + len(pomdp.live) // 2)
+    returns, limit = np.zeros(episodes), min(horizon_of(pomdp, weight), int(1 / weight) + len(pomdp.live) // 2)
     for episode in range(episodes):
         luck.stream[:] = stream + np.uint64(episode << 32)
         returns[episode] = _episode(pomdp, policy, luck, starts, beliefs, ahead, limit)

@@ -65,6 +65,7 @@ class Lane(Generic[Result]):
         self._thread: threading.Thread | None = None
         self._lock = threading.Lock()
         self._fault: Exception | None = None
+        self.started = 0
 
     @property
     def busy(self) -> bool:
@@ -80,6 +81,7 @@ class Lane(Generic[Result]):
         grace: float = 0.0,
     ) -> Job[Result]:
         self.cancel(grace)
+        self.started += 1
         with self._lock:
             self.job = self._waiting = job = Job(work, key, delay)
             if self._thread is None:
@@ -126,7 +128,12 @@ class Lanes:
 
     @property
     def busy(self) -> bool:
-        return any([lane.busy for lane in self._all])  # noqa: C419 - every lane is asked, so every fault is raised
+        return self.activity()[0]
+
+    def activity(self, ignored: Lane[Any] | None = None) -> tuple[bool, int]:
+        """Whether any lane is at work, and how many jobs have ever been started."""
+        lanes = [lane for lane in self._all if lane is not ignored]
+        return sum(lane.busy for lane in lanes) > 0, sum(lane.started for lane in lanes)
 
     def close(self) -> None:
         for lane in self._all:

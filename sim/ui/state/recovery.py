@@ -24,7 +24,7 @@ class Recovery:
     def keep(self, document: Document) -> None:
         """Call this every so often. Another window may have discarded the copy, so a missing one is made again."""
         level = document.level if document.unsaved else None
-        if not self._lane.busy and (level is not self._kept or (level and not self._file.exists())):
+        if not self._lane.busy and (level is not self._kept or bool(level) != self._file.exists()):
             self._kept, home = level, document.home
             self._lane.start(lambda _: self.write(level, home))
 
@@ -37,7 +37,9 @@ class Recovery:
             self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             write_whole(
                 self._file,
-                json.dumps({"name": level.name, "home": home and str(home.absolute()), "text": level_text(level)}),
+                json.dumps(
+                    {"name": level.name, "home": home and str(home.absolute()), "text": level_text(level, level.name)}
+                ),
             )
 
     def left_behind(self) -> tuple[Path, Document] | None:
