@@ -36,6 +36,7 @@ def started():
 def storm(matrix, rewards, discount, horizon):
     """Topological value iteration. The discount is a chance of reaching the last state."""
     import stormpy
+    from stormpy import datastructures, environments, models
 
     states = matrix.shape[1]
     actions = len(rewards) // states
@@ -43,30 +44,30 @@ def storm(matrix, rewards, discount, horizon):
         matrix = discount * matrix + (1 - discount) * eye_array(states, format="csr")[[states - 1] * len(rewards)]
     matrix.sort_indices()
     entries = matrix.tocoo()
-    builder = stormpy.SparseMatrixBuilder(0, 0, 0, False, True, 0)
+    builder = datastructures.SparseMatrixBuilder[float](0, 0, 0, False, True, 0)
     builder.add_next_values(
         entries.row.tolist(), entries.col.tolist(), entries.data.tolist(), list(range(0, len(rewards), actions))
     )
-    labels = stormpy.StateLabeling(states)
+    labels = models.StateLabeling(states)
     for name, state in (("init", 0), ("end", states - 1)):
         labels.add_label(name)
         labels.add_label_to_state(name, state)
     # At discount 1 Storm takes any loop to be worth +inf when maximising, so it minimises the cost.
     sign, formula = (1, 'Rmax=? [F "end"]') if discount < 1 else (-1, 'Rmin=? [F "end"]')
-    paid = {"": stormpy.SparseRewardModel(optional_state_action_reward_vector=(sign * rewards).tolist())}
+    paid = {"": models.SparseRewardModel[float](optional_state_action_reward_vector=(sign * rewards).tolist())}
     mdp, formula = (
-        stormpy.SparseMdp(stormpy.SparseModelComponents(builder.build(), labels, paid)),
+        models.SparseMdp[float](models.SparseModelComponents[float](builder.build(), labels, paid)),
         stormpy.parse_properties(formula)[0],
     )
     environment = stormpy.Environment()
-    solver = environment.solver_environment.minmax_solver_environment
-    solver.method, solver.precision = stormpy.MinMaxMethod.topological, stormpy.Rational(TOLERANCE / horizon)
+    solver = environment.solver().min_max()
+    solver.method, solver.precision = environments.MinMaxMethod.TOPOLOGICAL, stormpy.Rational(TOLERANCE / horizon)
     solver.relative_termination_criterion = False
     started()
     began = time.perf_counter()
     result = stormpy.model_checking(mdp, formula, environment=environment)
     seconds = time.perf_counter() - began
-    return sign * np.array(result.get_values()), seconds
+    return sign * np.array(result.get_finite_value_vector()), seconds
 
 
 def quantecon(matrix, rewards, discount, method="modified_policy_iteration", rounds=10**6):

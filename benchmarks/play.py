@@ -20,9 +20,15 @@ UNSEEN = {
     "three doors": RULES
     + "sensor: {kind: count, error: 0.1}\ntiles: {P: {reward: -3}}\nmap: |\n  #P#G#P#P#\n  .........\n  #.#######\n",
     "far sign": RULES
-    + "sensor: {kind: none}\ntiles: {P: {reward: -3}, a: {signal: {a: 0.8}}, b: {signal: {b: 0.8}}}\nmap: |\n  G.P#P.G\n  #S###S#\n  #.###.#\n  #.###.#\n  #.###.#\n  #a###b#\n",
+    + (
+        "sensor: {kind: none}\ntiles: {P: {reward: -3}, a: {signal: {a: 0.8}}, b: {signal: "
+        "{b: 0.8}}}\nmap: |\n  G.P#P.G\n  #S###S#\n  #.###.#\n  #.###.#\n  #.###.#\n  #a###b#\n"
+    ),
     "ring": RULES
-    + "sensor: {kind: walls, error: 0.2}\ntiles: {P: {reward: -2}}\nmap: |\n  ###P###\n  #.....#\n  #.###.#\n  P.###.G\n  #.###.#\n  #......\n  ###P###\n",
+    + (
+        "sensor: {kind: walls, error: 0.2}\ntiles: {P: {reward: -2}}\nmap: |\n"
+        "  ###P###\n  #.....#\n  #.###.#\n  P.###.G\n  #.###.#\n  #......\n  ###P###\n"
+    ),
 }
 
 

@@ -114,7 +114,8 @@ def main():
             30,
         )[1]
         print(
-            f"Policy iteration on clutter 256²: {ours:.3g} s; QuantEcon's 30 rounds {theirs:.3g} s; {theirs / ours:.0f}×."
+            f"Policy iteration on clutter 256²: {ours:.3g} s; "
+            f"QuantEcon's 30 rounds {theirs:.3g} s; {theirs / ours:.0f}×."
         )
 
 

@@ -32,9 +32,25 @@ from solvers.playout import AT_RANDOM
 from solvers.pomdp.solve import Bounds
 
 __all__ = [
-    "Belief", "Bounds", "InputError", "Matrices", "Problem", "Results", "Solution", "Unsuitable", "filter", "from_arrays",
-    "from_gym", "from_text", "load", "matrices", "save", "simulate", "solve", "solve_sensors",
-]  # fmt: skip
+    "Belief",
+    "Bounds",
+    "InputError",
+    "Matrices",
+    "Problem",
+    "Results",
+    "Solution",
+    "Unsuitable",
+    "filter",
+    "from_arrays",
+    "from_gym",
+    "from_text",
+    "load",
+    "matrices",
+    "save",
+    "simulate",
+    "solve",
+    "solve_sensors",
+]
 
 
 def load(level: str | Path, **overrides: Any) -> Problem:

@@ -62,9 +62,8 @@ def relocate(level: Level, start: Cell | None = None, goal: Cell | None = None) 
             level.require_inside(cell, what)
             there = replace(level, cells=cells).tile_at(cell)
             if there.wall or (tile.start and not there.standable):
-                raise InputError(
-                    f"{what} {cell[0]},{cell[1]} is on {'a wall' if there.wall else 'an exit or a restart tile'}; the row comes first"
-                )
+                obstacle = "a wall" if there.wall else "an exit or a restart tile"
+                raise InputError(f"{what} {cell[0]},{cell[1]} is on {obstacle}; the row comes first")
             if there.start and np.count_nonzero(level.where("start")) == 1 and not start:
                 raise InputError(f"{what} {cell[0]},{cell[1]} is on the only start cell; move that too, with --start")
             level, cells[cell] = with_tile(

@@ -95,8 +95,13 @@ def infinity_notes(problem: Problem, values: Floats, following: bool = False) ->
     """Why some values are infinite, in plain words."""
     notes, noun = [], "cell" if isinstance(problem, Grid) else "state"
     reasons = {
-        np.inf: "from there the robot can keep collecting reward for ever, and at discount 1 later rewards count in full",
-        -np.inf: f"from there {'this policy' if following else 'the robot'} has no sure way to an exit, and wandering for ever keeps costing",
+        np.inf: (
+            "from there the robot can keep collecting reward for ever, and at discount 1 later rewards count in full"
+        ),
+        -np.inf: (
+            f"from there {'this policy' if following else 'the robot'} has no sure way to an exit, "
+            "and wandering for ever keeps costing"
+        ),
     }
     for infinity, reason in reasons.items():
         if len(states := np.flatnonzero(values == infinity)):

@@ -43,7 +43,7 @@ class Model(NamedTuple):
 
     def row_lengths(self) -> Ints:
         """[rule, action]"""
-        return np.diff(self.first).reshape(-1, self.actions)
+        return (self.first[1:] - self.first[:-1]).reshape(-1, self.actions)
 
     def rewards(self) -> Floats:
         """[state, action]"""

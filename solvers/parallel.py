@@ -1,7 +1,9 @@
 """Sharing a pass over the states between cores. Kernels release the GIL, so threads are enough."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import pairwise
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
@@ -15,8 +17,13 @@ def over_ranges(work: Callable[[int, int], Result], count: int) -> list[Result]:
     """`work(begin, end)` for consecutive ranges that cover 0 … count."""
     shares = max(1, min(CORES, count // _SMALLEST_SHARE))
     edges = [count * share // shares for share in range(shares + 1)]
-    if shares == 1:
-        return [work(0, count)]
-    with ThreadPoolExecutor(shares) as pool:
-        others = pool.map(work, edges[1:-1], edges[2:])
-        return [work(0, edges[1]), *others]
+    return together([partial(work, begin, end) for begin, end in pairwise(edges)])
+
+
+def together(jobs: Sequence[Callable[[], Result]]) -> list[Result]:
+    """The first runs in this thread."""
+    if len(jobs) == 1:
+        return [jobs[0]()]
+    with ThreadPoolExecutor(len(jobs) - 1) as pool:
+        others = [pool.submit(job) for job in jobs[1:]]
+        return [jobs[0](), *(other.result() for other in others)]

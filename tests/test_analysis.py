@@ -94,7 +94,10 @@ def test_a_failure_of_one_in_a_billion(cli, folder, seed):
 
 def test_a_rare_failure_of_the_sensor(cli, folder):
     """The robot is blown onto a sign, which is wrong once in a billion, and believes it."""
-    tiles = "{S: {wind: {up: 1}}, l: {signal: {left: 0.999999999, right: 1e-9}}, r: {signal: {right: 0.999999999, left: 1e-9}}}"
+    tiles = (
+        "{S: {wind: {up: 1}}, l: {signal: {left: 0.999999999, right: "
+        "1e-9}}, r: {signal: {right: 0.999999999, left: 1e-9}}}"
+    )
     (folder / "a.yaml").write_text(level_text("GlP#PrG/#S###S#", discount=0.9, sensor="{kind: none}", tiles=tiles))
     found = cli("stress a.yaml --agent qmdp --episodes 5000")
     assert found["probability"] == approx(1e-9, rel=0.1)

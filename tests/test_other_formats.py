@@ -49,7 +49,10 @@ def test_public_maps(cli, name, free):
 
 
 def test_the_last_cassandra_statement_wins(folder):
-    body = "start exclude: a\nT: * uniform\nT: 0 : a : * 0\nT: 0 : a : c 1\nT: 1 identity\nT:1:b reset\nO: * : *\n1 0\nO: * : c\n.25 .75\n"
+    body = (
+        "start exclude: a\nT: * uniform\nT: 0 : a : * 0\nT: 0 : a : c 1\n"
+        "T: 1 identity\nT:1:b reset\nO: * : *\n1 0\nO: * : c\n.25 .75\n"
+    )
     (folder / "a.pomdp").write_text(HEADER + body + "R: 0 : a : c : y 8\nR: * : * : * : * 1\nR: 0 : a : c\n0 4\n")
     found = api.matrices(api.load("a.pomdp"))
     assert found.transitions == approx(
@@ -195,7 +198,8 @@ def test_a_users_text_stays_text(cli, folder):
         ",0,1,2,3\n0,0.812,0.868,0.918,1\n1,0.762,,0.66,-1\n2,0.705,0.655,0.611,0.388",
         '"0,8","0,9","0,9",1\n"0,8",,"0,7",-1\n"0,7","0,7","0,6","0,4"',
         "0.81\t0.87\t0.92\n0.76\t\t0.66\n0.71\t0.66\t0.61\t0.39",
-        "| a | b | c | d |\n|---|---|---|---|\n| 0.81 | 0.87 | 0.92 | 1 |\n| 0.76 | X | 0.66 | -1 |\n| 0.71 | 0.66 | 0.61 | 0.39 |",
+        "| a | b | c | d |\n|---|---|---|---|\n| 0.81 | 0.87 | 0.92 | 1 |\n"
+        "| 0.76 | X | 0.66 | -1 |\n| 0.71 | 0.66 | 0.61 | 0.39 |",
         "→→→G\n↑#↑P\n↑←←←",
         "R R R +1\nU wall U -1\nU L L L",
         "right,right,right,\nup,,up,\nup,left,left,left",

@@ -82,6 +82,13 @@ def test_a_warm_start_gives_the_cold_answer(settings):
         )
 
 
+@pytest.mark.parametrize("discount", [0.97, 1])
+def test_two_threads_give_the_textbook_answer_every_time(discount):
+    model = Grid(families.weather(176, discount=discount, step_reward=-0.1)).model
+    assert np.array_equal(solve(model).values, solve(model).values)
+    np.testing.assert_allclose(solve(model).values, solve(model, METHODS["vi"].method).values, atol=2e-6, rtol=0)
+
+
 def test_discount_zero(cli):
     assert cli("solve classic-4x3 --discount 0")["values"] == [
         approx(row) for row in ([-0.04] * 3 + [1], [-0.04, None, -0.04, -1], [-0.04] * 4)

@@ -97,13 +97,16 @@ def test_play_pause_step_restart_and_speed(open_app):
 def test_every_brush(open_app):
     app = open_app("office")
     app(
-        "press Wall; drag 0 0 0 2; press Erase; click 0 1; press Start; click 1 0; press Goal; click 1 1; press Pit; set Failure Is no failure; click 1 2"
+        "press Wall; drag 0 0 0 2; press Erase; click 0 1; press Start; click 1 0; "
+        "press Goal; click 1 1; press Pit; set Failure Is no failure; click 1 2"
     )
     app(
-        "press Reward; set Amount −2.5; set Label mud; click 1 3; press Ice; set Ice slip 1/2; click 1 4; press Cliff; click 2 0"
+        "press Reward; set Amount −2.5; set Label mud; click 1 3; "
+        "press Ice; set Ice slip 1/2; click 1 4; press Cliff; click 2 0"
     )
     app(
-        "press Wind; set Strength 2; set Direction Blows left; click 2 1; press Teleport; click 2 3; click 4 4; press Signal; set Signal name hum; click 2 4"
+        "press Wind; set Strength 2; set Direction Blows left; click 2 1; press Teleport; "
+        "click 2 3; click 4 4; press Signal; set Signal name hum; click 2 4"
     )
     assert app.level.rows()[0] == "#.#.G"
     assert [app.level.tile_at(cell) for cell in np.ndindex(3, 5)][5:] == [
@@ -127,7 +130,8 @@ def test_undo_goes_a_stroke_at_a_time(open_app):
     first, painted = app(), app("press Wall; drag 0 0 0 2")
     assert len(app.session.live.solved.turned) > 0
     app(
-        "set Discount 0.5; set Step reward -1; set Sensor error 30%; press Slip slider; press Resize; set Rows 5; set Name Tall; press Apply"
+        "set Discount 0.5; set Step reward -1; set Sensor error 30%; "
+        "press Slip slider; press Resize; set Rows 5; set Name Tall; press Apply"
     )
     assert (
         app.level.discount,

@@ -48,7 +48,7 @@ def grid_of(problem: Problem, what: str) -> Grid:
 
 def step_reward_range(level: Level) -> tuple[float, float]:
     sizes = [abs(tile.reward) for tile in level.used.values() if tile.reward is not None]
-    return -2 * (max([*sizes, abs(level.bump_reward)]) or abs(level.step_reward) or 1.0), 0.0
+    return -2 * (max([*sizes, abs(level.bump_reward)]) or 1.0), 0.0
 
 
 def step_reward_thresholds(grid: Grid, between: tuple[float, float] | None = None) -> Iterator[float]:

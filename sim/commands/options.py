@@ -11,7 +11,10 @@ from sim.errors import InputError, quoted, unknown
 from sim.formats.text import MAX_NUMBER, number, whole
 
 SOLVERS = "auto, vi, gauss-seidel, prioritized, pi, mpi, lp; with sensors only: auto, qmdp, fib, pbvi, sarsop, exact"
-AGENTS = "optimal, uct, random; with sensors only: pomcp, pomcp-plain, despot, pomcpow, sarsop, pbvi, qmdp, most-likely, reactive; or FILE.py:Class"
+AGENTS = (
+    "optimal, uct, random; with sensors only: pomcp, pomcp-plain, despot, "
+    "pomcpow, sarsop, pbvi, qmdp, most-likely, reactive; or FILE.py:Class"
+)
 LEVEL = "a shipped level's name, a level file, .pomdp, .mdp, a Moving AI .map or .scen, a ROS map's .yaml, or gym:ID"
 
 COMMANDS = {

@@ -19,7 +19,7 @@ from sim.loading import Overrides, load
 from sim.picture.scene import Scene
 from sim.picture.theme import THEMES
 from sim.problem import Grid, Problem, Table
-from sim.reports import marking, playing, sensing, small_decisions, solving
+from sim.reports import marking, playing, racing, sensing, small_decisions, solving
 from sim.reports.report import Progress, Report, Sheet
 from sim.simulation import play_out
 from solvers.analysis.outcomes import presence
@@ -126,7 +126,7 @@ def learn(options: Options, progress: Progress) -> Report:
 
 
 def race(options: Options, progress: Progress) -> Report:
-    return solving.race_report(_problem(options), progress=progress, **options.given("seconds"))
+    return racing.race_report(_problem(options), progress=progress, **options.given("seconds"))
 
 
 def analyze(options: Options, progress: Progress) -> Report:

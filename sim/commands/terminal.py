@@ -61,13 +61,19 @@ def _sheet_of(scene: Scene) -> Sheet | str:
         return Sheet("", rows, ("state", scene.meaning, *["action"] * (policy is not None)))
     level = problem.level
     if level.cells.size > _MOST_CELLS:
-        return f"The map has {level.shape[0]} × {level.shape[1]} cells: too many to print. Use --json, or the command `export`."
+        return (
+            f"The map has {level.shape[0]} × {level.shape[1]} cells: "
+            "too many to print. Use --json, or the command `export`."
+        )
 
     def cell(state: int) -> str:
         tile, symbol = level.tile_at(level.cell_of(state)), problem.ending_name(state)
         if tile.wall or tile.restart:
             return f"{symbol}    "
-        return f"{signed(heat[state], decimals)} {symbol if tile.terminal else ' ' if policy is None else _ARROWS[policy[state]]}"
+        return (
+            f"{signed(heat[state], decimals)} "
+            f"{symbol if tile.terminal else ' ' if policy is None else _ARROWS[policy[state]]}"
+        )
 
     cells = [cell(state) for state in range(level.cells.size)]
     width, columns = max(map(len, cells)), level.shape[1]

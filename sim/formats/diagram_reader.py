@@ -92,7 +92,8 @@ def _table(node: Node, given: tuple[str, ...], own: str | None, values: dict[str
     if len(chances) != len(values[own]) or abs(sum(chances) - 1) > 1e-6:
         raise fail(
             node,
-            f"{own!r} needs {len(values[own])} chances that add up to 1; these {len(chances)} add up to {sum(chances):.7g}",
+            f"{own!r} needs {len(values[own])} chances that add up to 1; "
+            f"these {len(chances)} add up to {sum(chances):.7g}",
         )
     return [chance / sum(chances) for chance in chances]
 
@@ -107,5 +108,6 @@ def _check_order(diagram: Diagram, places: dict[str, Node]) -> None:
             for later in diagram.causes(known) & set(order[place:]):
                 raise fail(
                     places[decision],
-                    f"{decision!r} cannot know {known!r}, which depends on {later!r}; list decisions in the order they are made",
+                    f"{decision!r} cannot know {known!r}, which depends on {later!r}; "
+                    "list decisions in the order they are made",
                 )

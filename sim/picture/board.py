@@ -12,7 +12,7 @@ from sim.picture.scene import NUMBERS_FROM, Scene
 from sim.picture.theme import LIGHT, SHADES, Colour, ink, mix, shades
 from sim.sums import plain
 
-_TILES_FROM, _ARROWS_FROM, _LABELS_FROM = 26, 8, 56
+_TILES_FROM, _ARROWS_FROM, _LABELS_FROM, _ARROW_BESIDE_FROM = 26, 8, 50, 90
 _MOST_ARROWS = 5000
 _WALL, _FLOOR, _GOOD, _BAD, _RESTART = range(SHADES, SHADES + 5)
 
@@ -145,22 +145,20 @@ def _draw_cell(canvas: Canvas, scene: Scene, frame: Frame, cell: Cell, tile: Til
     if _marked(tile) or tile.label:
         _draw_properties(canvas, level, box, tile, level.symbol_at(cell), colour)
     numbered = scene.heat is not None and scene.numbers and size >= NUMBERS_FROM
+    makes_way, stacked = state == scene.robot, numbered and scene.policy is not None and size < _ARROW_BESIDE_FROM
     if scene.heat is not None and numbered:
-        text, makes_way = (
-            scene.text(scene.heat[state], brief=scene.chances or size < 70),
-            state == scene.robot,
-        )
+        text = scene.text(scene.heat[state], brief=scene.chances or size < 60)
         height = min(
-            max(0.17 * size, 11),
-            1.3 * size / max(len(text), 1),
-            0.13 * size if makes_way and size > 80 else size,
+            max((0.13 if makes_way else 0.17) * size, 11), (1.5 if stacked else 1.1) * size / max(len(text), 1)
         )
-        canvas.text(text, box.at(0.5, 0.8 if makes_way else 0.5), round(height), pen, CENTRE, bold=size >= 50)
-    if scene.policy is not None:
-        action = int(scene.policy[state])
-        reach = (0.4 if size >= 70 else 0.38) if numbered else 0.0
-        centre = box.at(0.5 + reach * STEPS[action][1], 0.5 + reach * STEPS[action][0])
-        canvas.arrow(centre, action, round(max(0.11 * size, 6) if numbered else 0.3 * size), pen)
+        place = box.at(0.5, 0.8 if makes_way else 0.42 if stacked else 0.5)
+        canvas.text(text, place, round(height), pen, CENTRE, bold=size >= 50)
+    if scene.policy is not None and not (stacked and makes_way):
+        action, reach = int(scene.policy[state]), 0.4 * numbered
+        centre = (
+            box.at(0.5, 0.72) if stacked else box.at(0.5 + reach * STEPS[action][1], 0.5 + reach * STEPS[action][0])
+        )
+        canvas.arrow(centre, action, round((0.18 if stacked else 0.11 if numbered else 0.3) * size), pen)
 
 
 def _draw_ending(canvas: Canvas, scene: Scene, box: Box, tile: Tile, colour: Colour, state: int) -> None:
@@ -186,7 +184,7 @@ def _draw_ending(canvas: Canvas, scene: Scene, box: Box, tile: Tile, colour: Col
         and abs(scene.heat[state] - reward) > 1e-6
     ):
         label = f"so far {scene.text(scene.heat[state], brief=True)}"
-    labelled = label and size >= _LABELS_FROM - 6
+    labelled = label and size >= _LABELS_FROM
     canvas.text(
         text,
         box.at(0.5, 0.43 if labelled else 0.5),
@@ -236,8 +234,8 @@ def _draw_properties(canvas: Canvas, level: Level, box: Box, tile: Tile, symbol:
     elif tile.reward is not None:
         canvas.disc(box.at(0.8, 0.2), 3, canvas.theme.good if tile.reward > level.step_reward else canvas.theme.bad)
     words = tile.label or ("/".join(name for name, _ in tile.signal) or "start" * tile.start)
-    if words and size >= _LABELS_FROM - 6:
-        canvas.text(canvas.shortened(words, 0.8 * size, small), box.at(0.07, 0.89), small, pen)
+    if words and size >= (_ARROW_BESIDE_FROM if words == "start" else _LABELS_FROM):
+        canvas.text(canvas.shortened(words, 0.8 * size, small), box.at(0.07, 0.9), small, pen)
     elif tile.start:
         canvas.text("S", box.at(0.08, 0.82), small, pen, bold=True)
 

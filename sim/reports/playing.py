@@ -97,7 +97,8 @@ def _comparison(problem: Problem, results: dict[str, Results]) -> Report:
         "share of episodes",
     )
     notes = [
-        f"The step limit of {problem.step_limit:,} moves cut {each.endings[STEP_LIMIT]:,} of {name}'s episodes short; their returns are only those so far."
+        f"The step limit of {problem.step_limit:,} moves cut {each.endings[STEP_LIMIT]:,} "
+        f"of {name}'s episodes short; their returns are only those so far."
         for name, each in results.items()
         if STEP_LIMIT in each.endings
     ]
@@ -259,9 +260,19 @@ def posterior_chart(
 
 
 def tune_report(
-    problem: Problem, kind: type[Agent], settings: Settings, knobs: Sequence[Knob], *, trials: int = 15, episodes: int | None = None,
-    objective: str = "return", minimise: bool = False, acquisition: str = "ei", jobs: int | None = None, progress: Progress = silent,
-) -> Report:  # fmt: skip
+    problem: Problem,
+    kind: type[Agent],
+    settings: Settings,
+    knobs: Sequence[Knob],
+    *,
+    trials: int = 15,
+    episodes: int | None = None,
+    objective: str = "return",
+    minimise: bool = False,
+    acquisition: str = "ei",
+    jobs: int | None = None,
+    progress: Progress = silent,
+) -> Report:
     objective, acquisition = pick("objective", objective, OBJECTIVES), pick("acquisition", acquisition, ACQUISITIONS)
     latest: list[Trial] = []
 

@@ -125,7 +125,8 @@ def belief_after(problem: Problem, history: str, particles: int | None = None, s
         if not update.after.any():
             step = f"{problem.actions[action]}:{problem.sensing.text(reading)}"
             raise InputError(
-                f"step {number} of the history, {step}, is impossible: no state that the robot can be in then gives this reading",
+                f"step {number} of the history, {step}, is impossible: "
+                "no state that the robot can be in then gives this reading",
                 problem.name,
             )
         belief, chance = update.after, update.probability

@@ -11,11 +11,9 @@ from sim.picture.chart import Chart, Series
 from sim.picture.scene import Scene
 from sim.problem import Grid, Problem
 from sim.reports.report import Block, Progress, Report, Sheet, silent
-from sim.sums import infinity_notes, plain, signed
+from sim.sums import infinity_notes, signed
 from solvers.analysis.risk import Schedule, risk_sensitive
 from solvers.arrays import Floats, Ints
-from solvers.errors import Unsuitable
-from solvers.jit import stopwatch
 from solvers.learning.learn import EPISODES, EXPLORATION, LEARNERS, lessons
 from solvers.mdp.finite_horizon import finite_horizon, stages
 from solvers.mdp.method import Solution, Step
@@ -156,7 +154,8 @@ def risk_notes(problem: Problem, values: Floats, schedule: Schedule) -> list[str
     ] * bool(np.isinf(values).any())
     if len(schedule.moves) > 1:
         notes.append(
-            f"This is the policy for the first move. Later rewards are smaller stakes, so it changes from move {schedule.moves[1] + 1} on."
+            "This is the policy for the first move. Later rewards are smaller stakes, "
+            f"so it changes from move {schedule.moves[1] + 1} on."
         )
     return notes
 
@@ -177,9 +176,15 @@ def learn_report(
     )
     curve: list[tuple[int, int, float, float]] = []
     for lesson in lessons(
-        problem.model, method, episodes=episodes, limit=problem.step_limit, seed=seed, exploration=exploration, step_size=step_size,
+        problem.model,
+        method,
+        episodes=episodes,
+        limit=problem.step_limit,
+        seed=seed,
+        exploration=exploration,
+        step_size=step_size,
         watch=lambda done: progress(done / episodes, "Learning"),
-    ):  # fmt: skip
+    ):
         curve.append((lesson.episodes, lesson.moves, lesson.start_value, lesson.mean_return))
     rows = [
         (f"{done:,}", f"{moves:,}", signed(value, 4), signed(earned, 4))
@@ -229,86 +234,3 @@ def learning_chart(
         Series("optimum", episodes, np.full(len(value), optimum), "thin"),
     )
     return Chart("Return from the start", series, "episodes", log_x=True, marks=marks, y_span=span)
-
-
-def race_report(problem: Problem, *, seconds: float = 5.0, progress: Progress = silent) -> Report:
-    """Every exact method from a cold start. A second run of each measures the error, so that the first is timed fairly."""
-    truth = solve(problem.model, tolerance=1e-9, watch=watching(progress)).values
-    finite = np.isfinite(truth)
-    rows: list[tuple[str, ...]] = []
-    by_backups: list[Series] = []
-    by_time: list[Series] = []
-    entries: list[dict[str, Any]] = []
-
-    def report() -> Report:
-        charts = [
-            Chart(f"Largest error, by {what}", tuple(series), what, log_x=True, log_y=True)
-            for what, series in (("backups", by_backups), ("milliseconds", by_time))
-        ]
-        return Report(
-            problem.name,
-            [Sheet("", rows, ("method", "iterations", "backups", "ms", "error bound")), *charts],
-            lambda: {"methods": entries},
-        )
-
-    for place, (name, listed) in enumerate(METHODS.items()):
-        times: list[float] = []
-        points = [(1.0, float(np.abs(truth[finite]).max(initial=0)))]
-
-        def clocked(step: Step) -> None:
-            times.append(clock())  # noqa: B023
-            progress(place / len(METHODS), listed.title, report)  # noqa: B023
-            if times[-1] > seconds:  # noqa: B023
-                raise TimeoutError
-
-        try:
-            with stopwatch() as clock:
-                solution = solve(problem.model, listed.method, watch=clocked)
-            rows.append(
-                (
-                    listed.title,
-                    f"{solution.iterations:,}",
-                    f"{solution.backups:,}",
-                    plain(1e3 * solution.seconds, 3),
-                    f"{solution.error_bound:.1g}",
-                )
-            )
-            entries.append(
-                {
-                    "solver": name,
-                    **{key: getattr(solution, key) for key in ("iterations", "backups", "seconds", "error_bound")},
-                }
-            )
-        except (TimeoutError, Unsuitable) as error:
-            rows.append(
-                (
-                    listed.title,
-                    "",
-                    "",
-                    f"over {1e3 * seconds:g}" if isinstance(error, TimeoutError) else "too large",
-                    "",
-                )
-            )
-            entries.append({"solver": name, "seconds": None})
-        moments, done = [min(times, default=0) / 2], 0
-        for moment, step in zip(times, solving(problem.model, listed.method), strict=False):
-            done += step.backups
-            progress(place / len(METHODS), listed.title)
-            if step.phase != "working" and moment > 1.02 * moments[-1]:
-                moments.append(moment)
-                points.append(
-                    (
-                        max(done, 1),
-                        max(float(np.abs(step.values[finite] - truth[finite]).max(initial=0)), 1e-9),
-                    )
-                )
-        backups, errors = np.array(points).T
-        by_backups.append(
-            Series(
-                listed.title * (done > 0),
-                backups[: len(backups) * (done > 0)],
-                errors[: len(backups) * (done > 0)],
-            )
-        )
-        by_time.append(Series(listed.title, 1e3 * np.array(moments), errors))
-    return report()

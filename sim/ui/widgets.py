@@ -157,6 +157,11 @@ class Ui:
             bold,
         )
 
+    def _fitting(self, text: str, width: float, size: float, least: float = 10) -> float:
+        while size > least and self.canvas.measure(text, size) > width:
+            size -= 0.5
+        return size
+
     def heading(self, column: Column, text: str, first: bool = False) -> None:
         column.y += 0 if first else 8
         self.label(column.take(16, 5), text.upper(), self.canvas.theme.faint, 11, bold=True)
@@ -188,8 +193,7 @@ class Ui:
         """With no action, it is greyed out."""
         theme, hot = self.canvas.theme, self.clickable(box, label, tip, act)
         self.canvas.rect(box, theme.accent if on else theme.hover if hot else theme.control, 7)
-        while size > 10 and self.canvas.measure(label, size) > box.width - 6:
-            size -= 0.5
+        size = self._fitting(label, box.width - 6, size)
         self.label(
             box.inset(2, 0),
             label,
@@ -218,7 +222,9 @@ class Ui:
             self.clickable(box, label, tip, open_menu, [item.label for item in items]),
         )
         self.canvas.rect(box, theme.hover if hot else theme.control, 7)
-        self.label(box.inset(9, 0).cut_left(-10)[1], shown)
+        self.label(
+            inner := box.inset(8, 0).cut_left(-8)[1], shown, size=self._fitting(shown, inner.width, TEXT, least=11.5)
+        )
         self.canvas.arrow((box.right - 12, box.centre[1]), 2, 6, theme.faint)
 
     def dropdown(

@@ -4,6 +4,7 @@ import os
 import sys
 import time
 from collections import deque
+from importlib import import_module
 from pathlib import Path
 
 import pygame
@@ -123,13 +124,17 @@ class Window:
             self.events.entry.draw(surface, seconds)
         elif ui.hovered and ui.hovered.tip and self._still >= _TIP_AFTER and not self.events.dragging:
             ui.draw_tip(ui.hovered)
-        title = f"{'• ' * self.session.document.unsaved}{''.join(filter(str.isprintable, self.session.problem.name[:200]))} – slipgrid"
+        name = "".join(filter(str.isprintable, self.session.problem.name[:200]))
+        title = f"{'• ' * self.session.document.unsaved}{name} – slipgrid"
         if self.window.title != title:
             self.window.title = title
         self.window.flip()
 
     def run(self) -> None:
         session, clock, lingering = self.session, pygame.time.Clock(), 0
+        session.lane("text entry").start(
+            lambda _: import_module("pygame_gui"), delay=1.5
+        )  # Or the first field would stutter.
         while not session.closing:
             # A few more frames after all is still show what the last workers left.
             lingering = 3 if self.restless else lingering - 1

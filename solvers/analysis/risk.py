@@ -90,7 +90,8 @@ def _undiscounted(model: Model, aversion: float, tolerance: float) -> Solving:
         reduction = None
     if reduction is None or (reduction.infinity > 0).any() or (aversion < 0 and _touches(model, reduction.infinite)):
         raise Unsuitable(
-            "at discount 1 this level has loops that pay or traps, so its risk has no finite answer; use a discount below 1"
+            "at discount 1 this level has loops that pay or traps, "
+            "so its risk has no finite answer; use a discount below 1"
         )
     problem = reduction.problem
     neutral = yield from solving(problem, automatic, tolerance / 10)

@@ -9,7 +9,8 @@ only the tiles that good news has reached do any work.
 When the queue is empty, no backup would move a value by more than the precision.
 """
 
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -21,12 +22,14 @@ from solvers.mdp.lanes import LANES, best_lane
 from solvers.mdp.method import ROUNDING, OutOfWork, Step
 from solvers.mdp.tiling import AREA, SLOTS, Packed, Tiling, lay_out
 from solvers.model import Model
+from solvers.parallel import together
 
 _BACKUPS_PER_STEP = 1_500_000  # About 5 ms.
 _SHRINK = 0.5  # A visit ends once the tile's change is this fraction of what it was,
 _SWEEPS_PER_VISIT = 32  # or after this many sweeps.
 _SWEEPS_PER_TURN_HELD = 12
 _UNDISCOUNTED = 1 - 1e-11
+_SPLIT_FROM, _SOURCES_TO_SPLIT = 20_000, 20
 _PATIENCE = 8  # Sweeps' worth of work before old values that are falling are given up.
 
 
@@ -61,16 +64,18 @@ def relax(model: Model, values: Floats, precision: float, sweeps: int, patient: 
 
     size, done = max(len(tiling.order), 200), 0
 
-    def run(budget: int, floor: float = -np.inf) -> Generator[Step, None, bool]:
+    def run(budget: int, floor: float = -np.inf, parts: Sequence[Ints] = ()) -> Generator[Step, None, bool]:
+        """Each part is a set of tiles, relaxed by a thread of its own. By default all tiles are one part."""
         nonlocal done
-        work, queue = _wake_all(tiling, values)
+        crews = [_wake(tiling, values, tiles) for tiles in parts or [ints(np.arange(len(tiling.slots)))]]
         stop = min(done + budget * size, sweeps * size)
-        while queue.ends[1] and done < stop:
-            share = min(_BACKUPS_PER_STEP, stop - done)
-            change, backups = _relax(model, packed, tiling, work, queue, values, floor, precision / 2, share)
-            done += backups
-            yield Step(values, change, backups)
-        return not queue.ends[1]
+        while (crews := [crew for crew in crews if crew[1].ends[1]]) and done < stop:
+            settings = (values, floor, precision / 2, min(_BACKUPS_PER_STEP, stop - done))
+            jobs = [partial(_relax, model, packed, tiling, *crew, *settings) for crew in crews]
+            changes, backups = zip(*together(jobs), strict=True)
+            done += sum(backups)
+            yield Step(values, max(changes), sum(backups))
+        return not crews
 
     # At discount 1 even a low value drifts, a step's reward at a time, unless it is pinned until news comes.
     floor = low if model.discount >= _UNDISCOUNTED and not patient else -np.inf
@@ -84,6 +89,8 @@ def relax(model: Model, values: Floats, precision: float, sweeps: int, patient: 
             settled = yield from run(4 * _PATIENCE, floor)
         if not settled:
             values[tiling.order] = low
+    elif not patient and size > _SPLIT_FROM and (halves := _halves(tiling, values, low)):
+        yield from run(sweeps // 2, floor, halves)
     settled = settled or (yield from run(sweeps, floor))
     if floor > -np.inf and (values == floor).any():
         settled = yield from run(sweeps)
@@ -99,12 +106,31 @@ def _low_value(model: Model, best: Floats, final: Mask, tiling: Tiling) -> float
     return float(best.min(where=final, initial=0) - 4 * len(tiling.order) * np.abs(rewards).max())
 
 
-def _wake_all(tiling: Tiling, values: Floats) -> tuple[_Work, _Queue]:
-    tiles = len(tiling.slots)
-    sweeps, next_sort = np.zeros((2, tiles), np.int32)
+def _halves(tiling: Tiling, values: Floats, low: float) -> list[Ints]:
+    """The map's two halves, less the tiles that the other half reads, so that two threads never meet.
+
+    There are none unless both have many sources of good news, so that most values are settled close to home.
+    """
+    news = (values > low) & (values != 0)  # Walls are worth 0, and no news to anyone.
+    if min(map(np.count_nonzero, np.array_split(news, 2))) < _SOURCES_TO_SPLIT:
+        return []
+    lower = np.arange(len(tiling.slots)) >= len(tiling.slots) // 2
+    split = tiling.first_export[len(tiling.slots) // 2]
+    crossing = np.append(
+        np.flatnonzero(lower[tiling.reader[:split]]), split + np.flatnonzero(~lower[tiling.reader[split:]])
+    )
+    free = np.ones(len(lower), bool)
+    free[np.searchsorted(tiling.first_export, crossing, side="right") - 1] = False
+    return [ints(np.flatnonzero(free & side)) for side in (~lower, lower)]
+
+
+def _wake(tiling: Tiling, values: Floats, tiles: Ints) -> tuple[_Work, _Queue]:
+    """Other tiles are marked as awake too, but are not in the queue, so nothing can ever put them there."""
+    count = len(tiling.slots)
+    sweeps, next_sort = np.zeros((2, count), np.int32)
     return (
-        _Work(np.ones(tiles, bool), values.take(tiling.export), sweeps, next_sort, sweeps - 1, np.zeros(2)),
-        _Queue(ints(np.arange(tiles)), ints([0, tiles]), np.empty(AREA), np.empty(AREA, np.int32)),
+        _Work(np.ones(count, bool), values.take(tiling.export), sweeps, next_sort, sweeps - 1, np.zeros(2)),
+        _Queue(tiles.copy(), ints([0, len(tiles)]), np.empty(AREA), np.empty(AREA, np.int32)),
     )
 
 
@@ -159,7 +185,7 @@ def _sort_by_value(states: Ints, values: Floats, queue: _Queue) -> None:
 
 
 @inline
-def _wake(tile: int, work: _Work, queue: _Queue) -> None:
+def _enqueue(tile: int, work: _Work, queue: _Queue) -> None:
     if not work.awake[tile]:
         work.awake[tile] = True
         place = queue.ends[0] + queue.ends[1]
@@ -184,7 +210,7 @@ def _next_tile(work: _Work, queue: _Queue) -> int:
             work.held[tile] = 0
             return tile
         work.held[tile] += 1
-        _wake(tile, work, queue)
+        _enqueue(tile, work, queue)
 
 
 @kernel
@@ -228,10 +254,10 @@ def _relax(
         largest = peak if peak > largest else largest
 
         if change > noise:
-            _wake(tile, work, queue)
+            _enqueue(tile, work, queue)
         for export in range(np.uint64(tiling.first_export[tile]), np.uint64(tiling.first_export[tile + 1])):
             value = values[np.uint64(tiling.export[export])]
             if abs(value - work.announced[export]) > noise:
                 work.announced[export] = value
-                _wake(tiling.reader[export], work, queue)
+                _enqueue(tiling.reader[export], work, queue)
     return largest, done

@@ -13,6 +13,7 @@ from solvers.model import Model
 SIDE = 8
 AREA = SIDE * SIDE
 SLOTS = 6  # Four neighbours are usual. Wind with a chance to stay gives five.
+_DIAGONALLY = ints(sorted(range(AREA), key=lambda place: place // SIDE + place % SIDE))
 
 
 class Packed(NamedTuple):
@@ -73,8 +74,7 @@ def lay_out(model: Model, final: Mask) -> tuple[Packed, Tiling]:
 
     first = np.zeros(tiles + 1, np.int32)
     order = np.empty(model.states - np.count_nonzero(final), np.int32)
-    diagonally = ints(sorted(range(AREA), key=lambda place: place // SIDE + place % SIDE))
-    _gather(tile_of, width, diagonally, first, order)
+    _gather(tile_of, width, _DIAGONALLY, first, order)
     packed = pack(model, links)
     slots = np.full(tiles, 4, np.int32)
     if packed.used.max() > 4:

@@ -67,19 +67,27 @@ def search(
     limited, trials = trials is None, trials or TRIALS
     tree = make_tree(min(4 * trials * actions * min(pomdp.readings, 16), 500_000) + actions * scenarios, actions)
     count, room = len(tree.total), min(20 * trials * scenarios, _MAX_ENTRIES) + 2 * actions * scenarios
-    weight, default, lower, upper = np.empty((4, count))
-    reward, hope = np.empty((2, count, actions))
-    place, head = np.zeros((2, count), np.int32)
-    following, scenario, state = np.empty((3, room), np.int32)
     nodes = _Nodes(
-        weight, default, lower, upper, reward, hope, np.zeros((count, actions + 1), np.int32), place, head, following,
-        scenario, state, np.empty(scenarios, np.uint64), ints([scenarios + 1, 1]),
-        pool_of(sparse(belief, NEGLIGIBLE), count, min(count * live, _MAX_ENTRIES + 2 * live)), np.empty(pomdp.readings, np.int32),
-    )  # fmt: skip
-    weight[0], upper[0] = 1.0, guide.hopeful.value(belief)
-    default[0] = lower[0] = guide.policy.value(belief)
+        weight=np.ones(count),
+        default=np.full(count, guide.policy.value(belief)),
+        lower=np.full(count, guide.policy.value(belief)),
+        upper=np.full(count, guide.hopeful.value(belief)),
+        reward=np.empty((count, actions)),
+        hope=np.empty((count, actions)),
+        children=np.zeros((count, actions + 1), np.int32),
+        belief=np.zeros(count, np.int32),
+        head=np.zeros(count, np.int32),
+        following=np.empty(room, np.int32),
+        scenario=np.empty(room, np.int32),
+        state=np.empty(room, np.int32),
+        seeds=np.empty(scenarios, np.uint64),
+        counts=ints([scenarios + 1, 1]),
+        beliefs=pool_of(sparse(belief, NEGLIGIBLE), count, min(count * live, _MAX_ENTRIES + 2 * live)),
+        child_of=np.empty(pomdp.readings, np.int32),
+    )
+    gap = abs(nodes.upper[0] - nodes.lower[0])
     _draw_scenarios(urn_of(belief), luck, nodes)
-    ahead, fee = make_ahead(pomdp, max(len(guide.policy.action), actions)), _FEE * abs(upper[0] - lower[0])
+    ahead, fee = make_ahead(pomdp, max(len(guide.policy.action), actions)), _FEE * gap
     while tree.total[0] < trials and not (limited and tree.total[0]):
         ahead.size[1] = 0
         _trials(
@@ -95,7 +103,7 @@ def search(
             fee,
         )
     # Which readings the scenarios happened to give is noise of about this size.
-    noise = abs(guide.hopeful.value(belief) - default[0]) / np.sqrt(scenarios) + 1e-6
+    noise = gap / np.sqrt(scenarios) + 1e-6
     best, guided = int(tree.value[0].argmax()), guide.policy.choose(belief)
     return Plan(
         best if tree.value[0, best] > tree.value[0, guided] + noise else guided,

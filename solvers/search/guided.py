@@ -91,7 +91,7 @@ def _open(pomdp: Pomdp, policy: Policy, hopeful: Policy, tree: Tree, nodes: _Nod
             nodes.after[node, action, reading] = ahead.worth[reading] / mass if mass > 0 else 0.0
     # The gap between the two bounds is how much there is to find out here.
     gap = best_vector(belief, hopeful.alpha, actions, ahead)[1] - _best(tree.value[node])
-    nodes.width[node] = 0.08 * abs(gap)
+    nodes.width[node] = 0.1 * abs(gap)
 
 
 @kernel

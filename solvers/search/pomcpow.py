@@ -65,13 +65,21 @@ def search(
     """`leaves`, [state], values the new nodes."""
     tree, trail = make_tree(simulations + 1, pomdp.model.actions), make_trail(depth)
     count, room = len(tree.total), min(simulations * depth, 20_000_000) + 1
-    first_child, children = np.zeros((2, tree.value.size), np.int32)
-    sibling, symbol, first_particle = np.zeros((3, count), np.int32)
-    state, following = np.empty((2, room), np.int32)
     nodes = _Nodes(
-        first_child, children, np.zeros(tree.value.size), sibling, np.zeros(count), symbol,
-        np.empty((count, ranges.distance.shape[1])), first_particle, np.zeros(count), state, np.empty(room), following, ints([1]),
-    )  # fmt: skip
+        first_child=np.zeros(tree.value.size, np.int32),
+        children=np.zeros(tree.value.size, np.int32),
+        arrivals=np.zeros(tree.value.size),
+        sibling=np.zeros(count, np.int32),
+        drawn=np.zeros(count),
+        symbol=np.zeros(count, np.int32),
+        measured=np.empty((count, ranges.distance.shape[1])),
+        first_particle=np.zeros(count, np.int32),
+        mass=np.zeros(count),
+        state=np.empty(room, np.int32),
+        weight=np.empty(room),
+        following=np.empty(room, np.int32),
+        particles=ints([1]),
+    )
     for batch in batches(simulations):
         _simulate(pomdp, ranges, luck, belief, leaves, tree, nodes, trail, batch, float(exploration))
     return Plan(best_tried(tree), tree, simulations)

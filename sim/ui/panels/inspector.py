@@ -70,11 +70,12 @@ def _cell(ui: Ui, session: Session, solved: Solved, column: Column) -> None:
         decimals_for(floats([value for each in sums for _, _, value in each.terms] + [sums[0].q])),
         sums[0],
     )
-    target = "V" if frame is None or frame.before is not None else "one backup"
+    ahead = f"{plain(problem.model.discount)} × {signed(best.ahead, decimals, True)}"
+    target = "V" if frame is None or frame.before is not None else "next V"
     ui.label(column.take(22, 0), f"{target} = max of  R + γ · Σ P · V′", size=14, bold=True)
     ui.label(
         column.take(22, 6),
-        f"= {plain(best.reward)} + {plain(problem.model.discount)} × {signed(best.ahead, decimals, True)} = {signed(best.q, decimals)}",
+        f"= {plain(best.reward)} + {ahead} = {signed(best.q, decimals)}",
         size=14,
     )
     for each in sums[:_MOST_ACTIONS]:

@@ -2,6 +2,7 @@
 
 import time
 from functools import partial
+from math import isfinite
 from typing import Any
 
 import pygame
@@ -18,6 +19,7 @@ from sim.sums import infinity_notes
 from sim.ui.panels.overlays import draw_overlays
 from sim.ui.pointing import press_board
 from sim.ui.state.jobs import Job, Lane
+from sim.ui.state.live import Solved
 from sim.ui.state.scenes import Scenes
 from sim.ui.state.session import Session
 from sim.ui.widgets import Column, Control, Press, Track, Ui
@@ -114,23 +116,20 @@ def _news(ui: Ui, session: Session) -> tuple[str, bool]:
         return "This map has no goal yet. Click a cell to put one there.", True
     if session.palette.teleport_from:
         return "Now click the cell that the teleport leads to.", True
-    if solved := session.solved:
-        if ui.kept.get("notes", (None,))[0] is not solved:
-            worrying = (
-                (not abs(solved.solution.start_value) < float("inf") and len(solved.problem.starts.states) < 100)
-                or solved.solution.values.size < 2000
-                or solved.solution.values.max() == float("inf")
-            )
-            ui.kept["notes"] = (
-                solved,
-                [
-                    solved.solution.shortfall and f"The solver stopped short: {solved.solution.shortfall}.",
-                    *(infinity_notes(solved.problem, solved.solution.values) if worrying else ()),
-                ],
-            )
-        if note := next(filter(None, ui.kept["notes"][1]), None):
-            return note, True
-    return problem.about, False
+    solved = session.solved
+    if solved and ui.kept.get("note", (None,))[0] is not solved:
+        ui.kept["note"] = (solved, _warning(solved))
+    return (ui.kept["note"][1], True) if solved and ui.kept["note"][1] else (problem.about, False)
+
+
+def _warning(solved: Solved) -> str:
+    """Most large maps have a few sealed pockets, so those are mentioned only if the robot starts in one."""
+    solution, problem = solved.solution, solved.problem
+    if solution.shortfall:
+        return f"The solver stopped short: {solution.shortfall}."
+    small, trapped = problem.model.states < 2000, not isfinite(solution.start_value)
+    notes = infinity_notes(problem, solution.values) if problem.model.discount == 1 and (small or trapped) else []
+    return notes[0] if notes else ""
 
 
 def _model(ui: Ui, session: Session, scenes: list[Scene], box: Box) -> None:

@@ -13,7 +13,7 @@ from sim.errors import InputError
 from sim.formats.diagram_reader import read_diagram
 from sim.library import examples
 from sim.problem import Grid, Problem
-from sim.reports import playing, sensing, small_decisions, solving
+from sim.reports import playing, racing, sensing, small_decisions, solving
 from sim.reports.report import Progress, Report
 from sim.ui.panels.dialogs import FileDialog
 from sim.ui.state.session import Session
@@ -180,7 +180,7 @@ def _race(form: Form) -> Work:
         form.problem,
         form.number("Seconds each", "A method that takes longer is stopped.", 3.0, Track(0.1, 30, 0.1, 2)),
     )
-    return lambda progress: solving.race_report(problem, seconds=seconds, progress=progress)
+    return lambda progress: racing.race_report(problem, seconds=seconds, progress=progress)
 
 
 def _bounds(form: Form) -> Work:

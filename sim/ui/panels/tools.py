@@ -142,7 +142,7 @@ def _world(ui: Ui, session: Session, column: Column, level: Level | None) -> Non
     slip, sensor, low = (
         level.slip,
         level.sensor,
-        step_reward_range(replace(level, step_reward=0.0) if level.cells.size < 1000 else level)[0],
+        step_reward_range(level)[0],
     )
 
     def set_slip(value: float, gesture: object) -> None:

@@ -96,6 +96,7 @@ class Session:
         self.document, self._last = document, document.problem
         self.hidden = document.problem.has_sensors and (self.hidden or not isinstance(document.problem, Grid))
         self.live.forget()
+        self.timeline.method = "vi"
         self._start_over()
         self.palette.amounts.clear()
         self.palette.pick("Goal" if lacks_goal(self.problem) else "Inspect")
