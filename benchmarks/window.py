@@ -47,10 +47,10 @@ def frames():
             "planning": "key o\npress Lose the robot\nset Speed 16x\npress Play\nframes 300\npress Pause",
         }
         for job, script in jobs.items():
-            driver.window.frame_ms.clear()
+            driver.frame_ms.clear()
             driver.session.live.resolve_ms.clear()
             driver.run(script + "\nsettle")
-            times, edits = driver.window.frame_ms, driver.session.live.resolve_ms
+            times, edits = driver.frame_ms, driver.session.live.resolve_ms
             row(name, job, *np.quantile(times, [0.5, 0.99, 1]).tolist(), float(np.median(edits)) if edits else "–")
         driver.window.close()
 
@@ -61,6 +61,7 @@ def memory():
     driver = open_window(families.clutter(40))
     for minute in range(1, 31):
         driver.run(strokes(40, 2, minute) + "\npress Play\nframes 3500\npress Pause\npress Undo\nsettle")
+        driver.frame_ms.clear()
         if minute % 5 == 0:
             gc.collect()
             row(minute, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024)

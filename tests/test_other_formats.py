@@ -51,7 +51,7 @@ def test_public_maps(cli, name, free):
 def test_the_last_cassandra_statement_wins(folder):
     body = (
         "start exclude: a\nT: * uniform\nT: 0 : a : * 0\nT: 0 : a : c 1\n"
-        "T: 1 identity\nT:1:b reset\nO: * : *\n1 0\nO: * : c\n.25 .75\n"
+        "T: 1 identity\nT:1:b reset\nO: * : *\n1 0\nO: * : c\n0,25;.75\n"
     )
     (folder / "a.pomdp").write_text(HEADER + body + "R: 0 : a : c : y 8\nR: * : * : * : * 1\nR: 0 : a : c\n0 4\n")
     found = api.matrices(api.load("a.pomdp"))
@@ -69,7 +69,7 @@ def test_the_last_cassandra_statement_wins(folder):
             "a.pomdp:7: the probabilities of `T: 1 : b` add up to 1.5",
         ),
         (HEADER + "T: 0 : d uniform", "a.pomdp:6: unknown state 'd'"),
-        (HEADER + "T: 0 : a\n0,5 0,5 0", "a.pomdp:7: a probability must be a number"),
+        (HEADER + "T: 0 : a\n0.5,0.5,0", "a.pomdp:7: a probability must be a number"),
         ("discount: 1\nstates: 99999999999", "a.pomdp:2: the number of states"),
         ("discount: 1\nstates: 900000\nactions: 1\nT: * uniform", "limit"),
     ],

@@ -39,7 +39,7 @@ class App:
     def __call__(self, script=""):
         """Steps are split by `;`."""
         self.driver.run(script.replace("; ", "\n") + "\nsettle")
-        return snapshot(self.window)
+        return snapshot(self.driver)
 
     @property
     def level(self):

@@ -49,7 +49,7 @@ class _Parser(argparse.ArgumentParser):
         read: Callable[[str], Any] | None,
         explanation: str,
         metavar: str | None,
-        several: bool,
+        several: dict[str, str],
     ) -> None:
         """With no way to read a value, it is a switch."""
 
@@ -60,7 +60,7 @@ class _Parser(argparse.ArgumentParser):
                 raise argparse.ArgumentTypeError(error.cause) from None
 
         kind: dict[str, Any] = {"type": checked, "metavar": metavar} if read else {"action": "store_true"}
-        kind |= {"action": "extend", "nargs": "+"} if several else {}
+        kind |= several
         self.add_argument(name, help=explanation.replace("%", "%%"), **kind)
 
 
@@ -176,7 +176,7 @@ _USAGE = {
         "level",
         f"solver tolerance iterations horizon policy risk long-run sensors seconds output seed plot {OVERRIDES}",
     ),
-    "simulate": ("level", f"{_PLAY} jobs sensors plot {OVERRIDES}"),
+    "simulate": ("level?", f"{_PLAY} jobs sensors plot {OVERRIDES}"),
     "filter": ("level", f"history particles seed {OVERRIDES}"),
     "learn": ("level", f"method episodes seed epsilon step-size max-steps plot {OVERRIDES}"),
     "race": ("level", f"seconds plot {OVERRIDES}"),
@@ -237,12 +237,15 @@ def parse(words: Sequence[str]) -> Options:
         name = argument.rstrip("?")
         parser.add_argument(name, metavar=name.upper(), nargs="?" if argument != name else None, help=_ARGUMENTS[name])
     for name in (f"--{name}" for name in [*options.split(), "json"]):
-        several = name == "--vary" or (name, command) == ("--agent", "simulate")
+        several = {"action": "extend", "nargs": "+"} if (name, command) == ("--agent", "simulate") else {}
+        several = {"action": "append"} if name == "--vary" else several
         parser.option(name, *_OPTIONS[name], several)
 
     # argparse takes -1e-3 and -1/25 for options, but passes a real minus through.
     words = [f"−{word[1:]}" if re.match(r"-[\d.]", word) else word for word in words]
     known, extra = parser.parse_known_args(words)
+    if command == "simulate" and known.level is None:  # The list of agents takes in a level that follows it.
+        known.level = known.agent.pop() if len(known.agent or ()) > 1 else parser.error("a LEVEL is needed")
     if extra and command == "window" and known.level and not extra[0].startswith("-"):
         raise InputError(unknown("command", known.level, COMMANDS))
     if extra:

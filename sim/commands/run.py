@@ -19,7 +19,7 @@ from sim.loading import Overrides, load
 from sim.picture.scene import Scene
 from sim.picture.theme import THEMES
 from sim.problem import Grid, Problem, Table
-from sim.reports import marking, playing, racing, sensing, small_decisions, solving
+from sim.reports import marking, playing, racing, sensing, small_decisions, solving, tuning
 from sim.reports.report import Progress, Report, Sheet
 from sim.simulation import play_out
 from solvers.analysis.outcomes import presence
@@ -167,7 +167,7 @@ def tune(options: Options, progress: Progress) -> Report:
         _agent(options, problem) if options.agent or options.vary or _hidden(options, problem) else find_agent("uct")
     )
     given = options.given("trials", "episodes", "objective", "minimise", "acquisition", "jobs")
-    return playing.tune_report(problem, agent, _settings(options), knobs, progress=progress, **given)
+    return tuning.tune_report(problem, agent, _settings(options), knobs, progress=progress, **given)
 
 
 def bandit(options: Options, progress: Progress) -> Report:

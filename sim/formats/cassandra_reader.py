@@ -46,7 +46,7 @@ class _Reader:
         self.tokens: list[str] = []
         self.lines = array("i")
         for line, content in enumerate(text.translate(MINUSES).split("\n"), 1):
-            words = content.partition("#")[0].replace(":", " : ").split()
+            words = content.partition("#")[0].replace(":", " : ").replace(";", " ").split()
             self.tokens += words
             self.lines.extend([line] * len(words))
         self.count, self.place = len(self.tokens), 0

@@ -73,11 +73,17 @@ def write_whole(path: Path, content: str | bytes) -> None:
 
 
 def number(text: str, what: str = "this", low: float = -MAX_NUMBER, high: float = MAX_NUMBER) -> float:
-    """From `0.1`, `1e-3`, `1/3` or `10%`."""
-    match = _NUMBER.fullmatch(text.strip().translate(MINUSES)) if len(text) < 400 else None
+    """From `0.1`, `0,1`, `1e-3`, `1/3` or `10%`."""
+    typed = text.strip().translate(MINUSES)
+    if re.fullmatch(r"[-+]?[1-9][0-9]{0,2},[0-9]{3}", typed):
+        raise InputError(
+            f"{what} is {quoted(text)}, whose comma could mark thousands or decimals; write a point or no comma"
+        )
+    match = (
+        _NUMBER.fullmatch(typed.replace(",", ".")) if len(text) < 400 and "," not in typed[-1:] + typed[:1] else None
+    )
     if not match:
-        advice = "; write a decimal point, and no commas" if re.fullmatch(r"\W?[\d.]+,[\d,.]+", text.strip()) else ""
-        raise InputError(f"{what} must be a number, such as 0.1, 1e-3, 1/3 or 10%, not {quoted(text)}{advice}")
+        raise InputError(f"{what} must be a number, such as 0.1, 1e-3, 1/3 or 10%, not {quoted(text)}")
     divisor = 100.0 if match[2] else float(match[3] or 1)
     value = float(match[1]) / divisor if divisor else math.nan
     if not low <= value <= high:

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from sim.picture.chart import Chart, Series
-from sim.reports.playing import posterior_chart
 from sim.reports.report import Block, Progress, Report, Sheet, silent
 from sim.reports.solving import pick
+from sim.reports.tuning import posterior_chart
 from sim.sums import plain, signed
 from solvers.analysis.bandit import ARMS, RULES, regret
 from solvers.analysis.gaussian_process import ACQUISITIONS, Process, expected_improvement

@@ -5,11 +5,12 @@ import pygame
 from sim.errors import InputError
 from sim.picture.canvas import Point
 from sim.ui import files
+from sim.ui.controls import Drag, Press
 from sim.ui.panels.bars import help_dialog
 from sim.ui.shortcuts import ACTS
 from sim.ui.state.session import Session
 from sim.ui.text_entry import TextEntry
-from sim.ui.widgets import Drag, Press, Ui
+from sim.ui.widgets import Ui
 
 _ENTER = ("return", "enter")
 

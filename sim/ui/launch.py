@@ -77,7 +77,7 @@ def _check_display(options: Options) -> None:
 def _headless(window: Window, script: str | None, options: Options) -> Report:
     driver, fault = Driver(window), ""
     driver.settle()
-    window.frame_ms.clear()
+    driver.frame_ms.clear()
     if script is None:
         hidden = window.session.hidden
         fault = self_check(driver)
@@ -87,7 +87,7 @@ def _headless(window: Window, script: str | None, options: Options) -> Report:
     driver.settle()
     if options.screenshot:
         driver.screenshot(options.screenshot)
-    data = snapshot(window)
+    data = snapshot(driver)
     facts = [
         ("Mode", data["mode"]),
         ("Moves", f"{data['moves']:,}"),
@@ -98,9 +98,9 @@ def _headless(window: Window, script: str | None, options: Options) -> Report:
     return Report(window.session.problem.name, [Sheet("", facts), *checks], lambda: data, fault)
 
 
-def snapshot(window: Window) -> dict[str, Any]:
+def snapshot(driver: Driver) -> dict[str, Any]:
     """The values and the arrows are those on the board."""
-    session, times = window.session, np.array(window.frame_ms)
+    session, times = driver.session, np.array(driver.frame_ms)
     problem, level, episode, policy = (
         session.problem,
         session.document.level,

@@ -4,9 +4,10 @@ from sim.edits import line, paint
 from sim.errors import InputError
 from sim.level import Cell, Level
 from sim.picture.canvas import Box, Point
+from sim.ui.controls import Drag, Press
 from sim.ui.state.live import same_states
 from sim.ui.state.session import Session
-from sim.ui.widgets import Drag, Press, Ui
+from sim.ui.widgets import Ui
 
 _LEFT, _MIDDLE, _RIGHT = 1, 2, 3
 _SLACK = 4  # A pointer that moves less than this has clicked, not dragged.

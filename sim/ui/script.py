@@ -14,8 +14,8 @@ from sim.level import Cell
 from sim.loading import lacks_goal
 from sim.picture.canvas import Point
 from sim.ui import files
+from sim.ui.controls import Control
 from sim.ui.panels.stage import BOARD
-from sim.ui.widgets import Control
 from sim.ui.window import FRAME, Window
 
 _MODIFIERS = {"ctrl": pygame.KMOD_LCTRL, "cmd": pygame.KMOD_LMETA, "shift": pygame.KMOD_LSHIFT}
@@ -25,6 +25,7 @@ _KEY_NAMES = {"enter": "return", "esc": "escape", "comma": ",", "period": "."}
 class Driver:
     def __init__(self, window: Window) -> None:
         self.window, self.session, self.ui = window, window.session, window.ui
+        self.frame_ms: list[float] = []
         self.steps: dict[str, Callable[[str], None]] = {
             "press": self.press,
             "key": self.key,
@@ -61,12 +62,13 @@ class Driver:
         pygame.event.post(pygame.Event(kind, details))
         self.frames(1)
 
-    def frames(self, count: int, paced: bool = False) -> None:
+    def frames(self, count: int) -> None:
         """Each counts as a sixtieth of a second. They take that long only while workers need the time."""
         for _ in range(count):
             began = time.perf_counter()
             self.window.frame(FRAME)
-            if self.session.lanes.busy or paced:
+            self.frame_ms.append(1e3 * (time.perf_counter() - began))
+            if self.session.lanes.busy:
                 time.sleep(max(0.0, began + FRAME - time.perf_counter()))
 
     def settle(self) -> None:

@@ -5,8 +5,9 @@ import warnings
 import pygame
 
 from sim.picture.fonts import font_path
+from sim.ui.controls import Typing
 from sim.ui.surface import SurfaceCanvas
-from sim.ui.widgets import TEXT, Typing
+from sim.ui.widgets import TEXT
 
 
 class TextEntry:

@@ -3,7 +3,6 @@
 import os
 import sys
 import time
-from collections import deque
 from importlib import import_module
 from pathlib import Path
 
@@ -62,7 +61,6 @@ class Window:
         self.session, self._scale = session, scale
         self.ui = Ui(SurfaceCanvas(THEMES[session.view.theme]))
         self.events = Events(self.ui, session)
-        self.frame_ms: deque[float] = deque(maxlen=200_000)
         self.recovery = Recovery(recovery_folder, session.lanes.new()) if recovery_folder else None
         self._still, self._chores = 0.0, 0.0
         self._set_icon()
@@ -85,7 +83,7 @@ class Window:
         )
 
     def frame(self, seconds: float, events: list[pygame.Event] | None = None) -> None:
-        began, stale = time.perf_counter(), False
+        stale = False
         for event in [*(events or ()), *pygame.event.get()]:
             if stale and event.type in _CHANGES_THE_CONTROLS:
                 self.draw(0.0)  # Quick input must meet the controls that the last event left.
@@ -93,7 +91,6 @@ class Window:
             stale, self._still = stale or event.type in _CHANGES_THE_CONTROLS, 0.0
         self.pass_time(seconds)
         self.draw(seconds)
-        self.frame_ms.append(1e3 * (time.perf_counter() - began))
 
     def pass_time(self, seconds: float) -> None:
         self._still, self._chores = self._still + seconds, self._chores + seconds

@@ -10,10 +10,11 @@ from sim.picture.scene import Scene
 from sim.problem import Grid
 from sim.reports.report import Replay, Report, Sheet
 from sim.ui import files
+from sim.ui.controls import Column
 from sim.ui.panels.studies import STUDIES, Form
 from sim.ui.state.jobs import Job, Lane
 from sim.ui.state.session import Session
-from sim.ui.widgets import TEXT, Column, Ui
+from sim.ui.widgets import TEXT, Ui
 from solvers.jit import is_compiling
 
 _MOST_ROWS = 200

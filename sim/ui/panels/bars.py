@@ -8,11 +8,12 @@ from sim.loading import load
 from sim.picture.canvas import RIGHT, Box
 from sim.sums import signed
 from sim.ui import files
+from sim.ui.controls import Column, Item
 from sim.ui.panels.dialogs import open_dialog
 from sim.ui.shortcuts import SHORTCUTS, toggle_analyze, toggle_text, toggle_theme
 from sim.ui.state.player import SPEEDS
 from sim.ui.state.session import Session
-from sim.ui.widgets import Column, Item, Ui
+from sim.ui.widgets import Ui
 
 _MOUSE = (
     ("Drag", "Paint; with Shift, a rectangle"),

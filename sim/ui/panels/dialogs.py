@@ -12,8 +12,9 @@ from sim.errors import InputError
 from sim.formats.text import number, whole
 from sim.level import MAX_CELLS, Level
 from sim.picture.canvas import Box
+from sim.ui.controls import Column
 from sim.ui.state.session import Session
-from sim.ui.widgets import Column, Ui
+from sim.ui.widgets import Ui
 
 Answers = dict[str, Callable[[], object]]
 

@@ -12,10 +12,11 @@ from sim.problem import Grid
 from sim.reports.playing import ending_title
 from sim.reports.solving import learning_chart
 from sim.sums import Sum, decimals_for, percent, plain, signed, sums_at
+from sim.ui.controls import Column
 from sim.ui.panels.thinking import action_card, planner
 from sim.ui.state.live import MAX_OUTLOOK_STATES, Solved
 from sim.ui.state.session import Session
-from sim.ui.widgets import Column, Ui
+from sim.ui.widgets import Ui
 from solvers.arrays import floats
 
 _MOST_ACTIONS = 12

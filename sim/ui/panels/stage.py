@@ -16,13 +16,14 @@ from sim.picture.scene import Scene
 from sim.problem import Grid
 from sim.reports.sensing import vectors_chart
 from sim.sums import infinity_notes
+from sim.ui.controls import Column, Control, Press, Track
 from sim.ui.panels.overlays import draw_overlays
 from sim.ui.pointing import press_board
 from sim.ui.state.jobs import Job, Lane
 from sim.ui.state.live import Solved
 from sim.ui.state.scenes import Scenes
 from sim.ui.state.session import Session
-from sim.ui.widgets import Column, Control, Press, Track, Ui
+from sim.ui.widgets import Ui
 from solvers.jit import is_compiling
 from solvers.mdp.method import finish
 from solvers.pomdp.exact import exact_step

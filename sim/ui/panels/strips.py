@@ -5,9 +5,10 @@ from functools import partial
 import numpy as np
 
 from sim.picture.canvas import RIGHT, Box
+from sim.ui.controls import Track
 from sim.ui.state.session import STAGES, Session
 from sim.ui.state.timeline import WATCHABLE
-from sim.ui.widgets import Track, Ui
+from sim.ui.widgets import Ui
 
 _STAGE_TIPS = (
     "The belief before the last move.",

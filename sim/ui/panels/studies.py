@@ -13,11 +13,12 @@ from sim.errors import InputError
 from sim.formats.diagram_reader import read_diagram
 from sim.library import examples
 from sim.problem import Grid, Problem
-from sim.reports import playing, racing, sensing, small_decisions, solving
+from sim.reports import playing, racing, sensing, small_decisions, solving, tuning
 from sim.reports.report import Progress, Report
+from sim.ui.controls import ANY_NUMBER, Column, Track
 from sim.ui.panels.dialogs import FileDialog
 from sim.ui.state.session import Session
-from sim.ui.widgets import ANY_NUMBER, Column, Track, Ui
+from sim.ui.widgets import Ui
 from solvers.analysis.gaussian_process import ACQUISITIONS
 from solvers.pomdp.solve import SOLVERS
 
@@ -153,7 +154,7 @@ def _tuning(form: Form) -> Work:
         "trials": form.count("Trials", "How many settings to try.", 12, 2, 100),
         "episodes": form.count("Episodes", "For each trial.", 100, 2, 10_000),
     }
-    return lambda progress: playing.tune_report(
+    return lambda progress: tuning.tune_report(
         problem, agent, settings, [Knob.parse(knob)], jobs=1, progress=progress, **options
     )
 

@@ -12,9 +12,10 @@ from sim.picture.chart import Chart, Series, draw_chart
 from sim.problem import Grid, Problem
 from sim.sensors import Reading
 from sim.sums import decimals_for, signed
+from sim.ui.controls import Column
 from sim.ui.panels.dialogs import open_dialog
 from sim.ui.state.session import Session
-from sim.ui.widgets import Column, Ui
+from sim.ui.widgets import Ui
 from solvers.search.tree import Plan
 
 _MOST_ACTIONS = 12

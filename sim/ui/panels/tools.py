@@ -10,9 +10,10 @@ from sim.errors import InputError
 from sim.level import ACTIONS, Level, Slip
 from sim.loading import with_sensor_error
 from sim.picture.canvas import Box
+from sim.ui.controls import ANY_NUMBER, Column, Track
 from sim.ui.state.brushes import BRUSHES, FAILURE_CHOICES
 from sim.ui.state.session import LAYERS, Session
-from sim.ui.widgets import ANY_NUMBER, Column, Track, Ui
+from sim.ui.widgets import Ui
 
 _SENSORS = {
     "walls": "Senses four walls",
