@@ -108,8 +108,8 @@ class Window:
         ui, view, surface = self.ui, self.session.view, self.window.get_surface()
         self.events.density = density = surface.width / self.window.size[0]
         fits = min(surface.width / SMALLEST[0], surface.height / SMALLEST[1])
-        # A very large window is a dense screen that the system did not report.
-        scale = max(density * self._scale, (fits / 1.7) // 0.25 * 0.25) * (1.35 if view.large_text else 1)
+        # In a large window everything grows, or the text would be lost in it.
+        scale = max(density * self._scale, (fits / 1.35) // 0.25 * 0.25) * (1.35 if view.large_text else 1)
         ui.canvas.aim(surface, min(scale, fits))
         ui.canvas.theme, ui.canvas.text_scale = (
             THEMES[view.theme],

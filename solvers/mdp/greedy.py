@@ -6,7 +6,7 @@ import numpy as np
 
 from solvers.arrays import Floats, Ints, Mask, ints, row_max
 from solvers.graph import Graph
-from solvers.jit import kernel
+from solvers.jit import inline, kernel
 from solvers.mdp.bellman import advantage, advantages
 from solvers.mdp.method import ROUNDING
 from solvers.model import Model
@@ -47,10 +47,27 @@ def progressing(model: Model, values: Floats, tie: float, resting: Mask | None =
     return graph.closest(graph.distances(ints(sources), tied, ints(tiers)), tied)
 
 
+@inline
+def _same_ending(model: Model, values: Floats, state: int) -> bool:
+    """Whether this state is final, and just like the one before it."""
+    row, actions = model.rule[state] * model.reward.shape[1], model.reward.shape[1]
+    same: bool = (
+        (model.first[row] == model.first[row + actions])
+        & (model.rule[state] == model.rule[state - 1])
+        & (model.reward_row[state] == model.reward_row[state - 1])
+        & (values[state] == values[state - 1])
+    )
+    return same
+
+
 @kernel
 def _choose(model: Model, values: Floats, tie: float, policy: Ints, flat: Mask, begin: int, end: int) -> float:
     residual, actions = 0.0, model.reward.shape[1]
     for state in range(begin, end):
+        row = model.rule[state] * actions
+        if state > begin and _same_ending(model, values, state):  # Walls come in long runs.
+            policy[state], flat[state] = policy[state - 1], False
+            continue
         margin = tie + 4 * ROUNDING * abs(values[state])
         high = low = chosen = -np.inf
         choice, slope = 0, 0.0
@@ -65,7 +82,6 @@ def _choose(model: Model, values: Floats, tie: float, policy: Ints, flat: Mask, 
                 gain if take else chosen,
                 rise if take else slope,
             )
-        row = model.rule[state] * actions
         policy[state] = choice
         flat[state] = (abs(slope) <= 4 * margin) & (model.first[row] < model.first[row + actions])
         worst = high if high > -low else -low

@@ -1,5 +1,6 @@
 """Keeping the solution up to date with the problem as it is edited."""
 
+import gc
 import time
 from collections import deque
 from dataclasses import dataclass, replace
@@ -169,6 +170,7 @@ class Live:
             Episode(sample, stream_of()).step(random_action(4, stream_of()))
             ParticleFilter(sample.model, sample.model.start, 2, stream_of()).update(0, np.ones(6))
             _ = q_values(sample.model, np.zeros(6)), sample.step_limit
+            gc.freeze()  # numba leaves a great many lasting objects, and collecting over them would drop a frame.
             self.warm = True
 
 
