@@ -24,7 +24,7 @@ from solvers.mdp.methods import METHODS
 from solvers.pomdp.solve import SOLVERS
 
 SIDES = {"small": 8, "large": 128, "tenfold": 405}
-MOST_SECONDS = 20
+MOST_SECONDS = 12
 PLAY = "--episodes 2 --max-steps 20"
 
 COMMANDS = [

@@ -200,6 +200,7 @@ def test_a_users_text_stays_text(cli, folder):
         "0.81\t0.87\t0.92\n0.76\t\t0.66\n0.71\t0.66\t0.61\t0.39",
         "| a | b | c | d |\n|---|---|---|---|\n| 0.81 | 0.87 | 0.92 | 1 |\n"
         "| 0.76 | X | 0.66 | -1 |\n| 0.71 | 0.66 | 0.61 | 0.39 |",
+        "0.81,,0.87,0.92,1\n0.76,,,0.66,-1\n0.71,,0.66,0.61,0.39",
         "→→→G\n↑#↑P\n↑←←←",
         "R R R +1\nU wall U -1\nU L L L",
         "right,right,right,\nup,,up,\nup,left,left,left",

@@ -126,30 +126,42 @@ def _fit(rows: list[Row], standable: Mask, wall: Mask) -> list[Row]:
             line,
         )
 
-    table = [cells for _, cells in filled]
-    while max(map(len, table)) > width and not any(cells[-1] for cells in table if len(cells) == max(map(len, table))):
-        table = [cells[: max(map(len, table)) - 1] for cells in table]
-    while max(map(len, table)) > width and _is_heading([cells[0] if cells else "" for cells in table], height):
-        table = [cells[1:] for cells in table]
-    for index, (cells, (line, _)) in enumerate(zip(table, filled, strict=True)):
-        if (
-            len(cells) < width
-            and not standable[index, len(cells) :].any()
-            and all(_is_entry(cell) for cell, needed in zip(cells, standable[index], strict=False) if needed)
-            and not any(_is_entry(cell) for cell, blocked in zip(cells, wall[index], strict=False) if blocked)
-        ):
-            cells = cells + [""] * (width - len(cells))
-        elif (
-            len(cells) < width
-            and (kept := next((mask for mask in (~wall[index], standable[index]) if mask.sum() == len(cells)), None))
-            is not None
-        ):
-            given = iter(cells)
-            cells = [next(given) if has else "" for has in kept]
+    table = _without_margins([cells for _, cells in filled], width)
+    fitted = []
+    for index, ((line, _), cells) in enumerate(zip(filled, table, strict=True)):
+        cells = _widened(cells, standable[index], wall[index])
         if len(cells) != width:
             raise _Misfit(2 + index / height, f"this row has {len(cells)} cells, but the map has {width} columns", line)
-        table[index] = cells
-    return [(line, cells) for (line, _), cells in zip(filled, table, strict=True)]
+        fitted.append((line, cells))
+    return fitted
+
+
+def _without_margins(table: list[list[str]], width: int) -> list[list[str]]:
+    """While it is too wide, drop an empty last column, or headings in the first, or any empty column."""
+    while (longest := max(map(len, table))) > width:
+        empty = [place for place in range(longest) if not any("".join(cells[place : place + 1]) for cells in table)]
+        headed = _is_heading(["".join(cells[:1]) for cells in table], len(table))
+        spare = [longest - 1] * (longest - 1 in empty) or [0] * headed or empty
+        if not spare or longest > width + 50:
+            break
+        table = [cells[: spare[0]] + cells[spare[0] + 1 :] for cells in table]
+    return table
+
+
+def _widened(cells: list[str], standable: Mask, wall: Mask) -> list[str]:
+    """A short row may lack its last cells, or its walls, or its walls and its exits."""
+    missing = len(standable) - len(cells)
+    if missing <= 0:
+        return cells
+    padded = cells + [""] * missing
+    entries = np.array([_is_entry(cell) for cell in padded])
+    if entries[standable].all() and not entries[wall].any():
+        return padded
+    for kept in (~wall, standable):
+        if kept.sum() == len(cells):
+            given = iter(cells)
+            return [next(given) if has else "" for has in kept]
+    return cells
 
 
 def _is_entry(cell: str) -> bool:
