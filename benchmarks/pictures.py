@@ -19,4 +19,4 @@ if __name__ == "__main__":
         for name, (level, steps) in SHOTS.items():
             script.write_text(steps + "\nkey escape")
             main([level, "--headless", "--script", str(script), "--screenshot", str(IMAGES / name)])
-    main(["export", "t-junction", str(IMAGES / "episode.gif"), "--sensors", "--theme", "dark", "--seed", "1"])
+    main(["export", "t-junction", str(IMAGES / "episode.gif"), "--sensors", "--theme", "dark", "--seed", "2"])

@@ -96,11 +96,16 @@ def test_search_lifts_a_weak_guide_and_never_passes_the_optimum():
     assert values[2] > -5
 
 
-@pytest.mark.parametrize("name", ["pomcpow", "pomcp"])
-def test_planning_with_ranges(name):
+def test_the_guided_planner_earns_the_offline_bound_with_ranges():
     problem = api.load("range-finder")
-    results = api.simulate(problem, name, episodes=100, simulations=800 if name == "pomcpow" else 5)
+    results = api.simulate(problem, "pomcp", episodes=100, simulations=5)
     assert results.mean > api.solve_sensors(problem, seconds=0.3).lower - 3 * results.stderr > 0
+
+
+def test_pomcpow_tells_rooms_apart_by_their_ranges():
+    """The exits are swapped, and only the length of the stem differs. Guessing would earn nothing."""
+    problem = level("G.P#P.G/#S###S#/#.###.#/#####.#/#####.#", discount=0.95, sensor="{kind: range}", max_steps=30)
+    assert api.simulate(problem, "pomcpow", episodes=100).endings["G"] >= 95
 
 
 def test_an_edit_that_makes_a_reading_impossible_restarts_the_belief():

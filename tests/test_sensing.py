@@ -102,10 +102,11 @@ def tree_value(parts, weights, steps, discount=0.6):
 def test_every_solver_brackets_a_full_tree_search(seed):
     problem, parts = random_pomdp(seed)
     assert api.solve_sensors(problem, horizon=6).lower == approx(tree_value(parts, np.full(3, 1 / 3), 6), abs=1e-8)
-    truth = api.solve_sensors(problem, horizon=32).lower
+    truth = api.solve_sensors(problem, "exact", tolerance=1e-3)  # The same steps, run until they settle.
+    assert 0 <= truth.upper - truth.lower < 2e-5
     for name, listed in SOLVERS.items():
         bounds = api.solve_sensors(problem, name, seconds=0.05 if name == "pbvi" else None)
-        assert all(lower - 1e-6 <= truth <= upper + 1e-6 for _, lower, upper in bounds.history), name
+        assert all(lower <= truth.upper and truth.lower <= upper for _, lower, upper in bounds.history), name
         assert bounds.upper - bounds.lower <= 1e-3 or not listed.closes_gap
 
 

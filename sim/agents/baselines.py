@@ -73,7 +73,8 @@ class Pbvi(Qmdp):
         for progress in SOLVERS[self.solver].steps(self.guide.pomdp, 1e-5, stream_of(self.settings.seed)):
             if watch:
                 watch(progress)
-            if progress.work > 2 * WORK:
+            # On a large map the vectors outgrow the caches, so the same work takes longer.
+            if progress.work > 2 * WORK / (1 + len(self.guide.pomdp.live) / 3000):
                 break
         self.policy = progress.policy()
 

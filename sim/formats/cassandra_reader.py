@@ -6,6 +6,7 @@ they are only recorded as they come, and looked up at the end for the cells that
 
 import re
 from array import array
+from functools import lru_cache
 from itertools import product
 from math import prod
 
@@ -14,7 +15,7 @@ from numpy.typing import NDArray
 
 from sim.errors import InputError, quoted, unknown
 from sim.formats.cassandra_cells import ANY, MAX_CELLS, Cells
-from sim.formats.text import MAX_NUMBER, MINUSES, number, reading, whole
+from sim.formats.text import MINUSES, number, reading, whole
 from sim.problem import Table
 from sim.sensors import Sensing
 from solvers.arrays import Floats, floats, ints, ranges, starts_of
@@ -39,6 +40,12 @@ def parse_cassandra(text: str, name: str) -> Table:
         raise
     comments = re.match(r"(?:#.*\n)*", text)
     return reader.finish(name, " ".join(comments[0].replace("#", " ").split())[:300] if comments else "")
+
+
+@lru_cache(4096)
+def _number(word: str, is_chance: bool) -> float:
+    """A large file repeats a few numbers a million times."""
+    return number(word, "a probability", 0, 1 + 1e-5) if is_chance else number(word, "a reward")
 
 
 class _Reader:
@@ -149,10 +156,9 @@ class _Reader:
         raise InputError(unknown(space.removesuffix("s"), word, names))
 
     def numbers(self, words: list[str], count: int, chances: bool) -> list[float]:
-        low, high = (0, 1 + 1e-5) if chances else (-MAX_NUMBER, MAX_NUMBER)
         end, values = self.place, []
         for self.place, word in enumerate(words, end - len(words) + 1):  # So that an error names the number's line.
-            values.append(number(word, "a probability" if chances else "a reward", low, high))
+            values.append(_number(word, chances))
         if len(values) != count:
             raise InputError(f"this statement needs {count:,} number{'s' * (count > 1)}, but has {len(values):,}")
         return values
@@ -190,7 +196,10 @@ class _Reader:
                 raise InputError(f"{letter.upper()} takes at most {len(spaces)} indices here")
         sizes, words = cells.shape[len(given) : len(spaces)], self.rest()
         tail = (ANY,) * (len(cells.shape) - len(spaces))
-        special = words[0].lower() if len(words) == 1 and letter != "r" and sizes else ""
+        special = words[0].lower() if len(words) == 1 and letter != "r" else ""
+        if not sizes:  # One number, which is nearly every statement of a large file.
+            cells.write((*given, *tail), self.numbers(words, 1, letter != "r")[0], line)
+            return
         whole_block = (*given, *[ANY] * len(sizes), *tail)
         if special == "uniform":
             cells.write(whole_block, 1 / sizes[-1], line)
@@ -201,10 +210,9 @@ class _Reader:
         else:
             reset = special == "reset" and letter == "t" and len(given) == 2
             values = self.start_belief().tolist() if reset else self.numbers(words, prod(sizes), letter != "r")
-            if sizes:
-                cells.write(whole_block, 0.0, line)
+            cells.write(whole_block, 0.0, line)
             for place, value in zip(product(*map(range, sizes)), values, strict=True):
-                if value or not sizes:
+                if value:
                     cells.write((*given, *place, *tail), value, line)
 
     def start_belief(self) -> Floats:

@@ -141,6 +141,8 @@ def _draw_cell(canvas: Canvas, scene: Scene, frame: Frame, cell: Cell, tile: Til
         return
     if scene.q is not None:
         _draw_triangles(canvas, scene, box, scene.q[state], None if scene.policy is None else int(scene.policy[state]))
+        if tile.teleport:
+            _badge(canvas, box.at(0.15, 0.15), size, level.symbol_at(cell), filled=True)
         return
     if _marked(tile) or tile.label:
         _draw_properties(canvas, level, box, tile, level.symbol_at(cell), colour)

@@ -71,9 +71,10 @@ def worth(
         if (chance := float(joint.sum())) > 0:
             sensed += chance * bounds(joint / chance, 0.3 * chance)
     states = np.argsort(-belief, kind="stable")[: np.count_nonzero(belief)]
-    for state in states[:_MOST_BELIEFS]:
+    most = min(_MOST_BELIEFS, 100_000 // len(pomdp.live))
+    for state in states[:most]:
         known += belief[state] * bounds((np.arange(len(belief)) == state).astype(float), 0.3 * belief[state])
-    rest = states[_MOST_BELIEFS:]
+    rest = states[most:]
     known += [belief[rest] @ each.alpha[rest].max(axis=1) for each in (lower.policy(), informed)]
 
     # More information never hurts, so each bound also holds for its neighbour.

@@ -3,7 +3,8 @@
 No reading comes twice, so a plain tree would be one move deep. Here a branch that has been visited N times
 may have at most k·N^α readings (progressive widening). After that a simulation joins an existing reading, adds
 its state to that node's belief, weighted by the reading's likelihood, and goes on from a state drawn from it.
-New nodes get the value that a seeing robot would earn.
+New nodes get the value that a seeing robot would earn. Nodes pass up their best value and not the mean of all
+that they tried: beside a pit, the mean would make standing still look best unless UCB1's width were tuned.
 """
 
 from typing import NamedTuple
@@ -187,4 +188,4 @@ def _simulate(
                 break
             left = uniform(stream) * nodes.mass[node]
             state = nodes.state[_pick(nodes.first_particle[node], nodes.following, nodes.weight, left)]
-        record_trail(tree, trail, depth, leaves[state], model.discount)
+        record_trail(tree, trail, depth, leaves[state], model.discount, True)

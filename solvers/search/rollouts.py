@@ -1,8 +1,10 @@
 """Monte Carlo tree search as published: UCT (Kocsis and Szepesvári) and POMCP (Silver and Veness).
 
 Each simulation draws a state, walks down the tree by UCB1, adds one node, plays on at random to the depth
-limit, and averages the return into the nodes that it passed. UCT branches on the next state; POMCP branches on
-the reading, and so plans over histories. The first state comes from the exact belief, so there are no
+limit, and averages the return into the nodes that it passed. UCT has one node for each state at
+each depth; POMCP branches on the reading, and so plans over histories.
+
+The first state comes from the exact belief, so there are no
 particles to run out of.
 """
 
@@ -85,8 +87,9 @@ def _simulate(
                 node * actions + action,
                 state if sees else reading_at(pomdp, luck, action, state),
             )
+            branch = -depth if sees and depth > 1 else branch
             node = tree.slots[slot_of(tree, branch, reading)]
             if not node:
                 add_node(tree, branch, reading)
                 break
-        record_trail(tree, trail, depth, _roll_out(pomdp, luck, state, limit - depth), model.discount)
+        record_trail(tree, trail, depth, _roll_out(pomdp, luck, state, limit - depth), model.discount, False)

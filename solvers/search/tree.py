@@ -124,11 +124,18 @@ def spread(trail: Trail) -> float:
 
 
 @inline
-def record_trail(tree: Tree, trail: Trail, depth: int, earned: float, discount: float) -> None:
-    """`earned` is the return from the trail's end onward."""
+def record_trail(tree: Tree, trail: Trail, depth: int, earned: float, discount: float, greedy: bool) -> None:
+    """`earned` is the return from the trail's end onward.
+
+    With `greedy`, a node whose actions have all been tried passes up its best value in place of this return.
+    """
     for step in range(depth - 1, -1, -1):
-        earned = trail.reward[step] + discount * earned
-        record(tree, trail.node[step], trail.action[step], earned)
+        node, earned = trail.node[step], trail.reward[step] + discount * earned
+        record(tree, node, trail.action[step], earned)
+        if greedy and step and tree.total[node] >= tree.value.shape[1]:
+            earned = tree.value[node, 0]
+            for value in tree.value[node]:
+                earned = max(earned, value)
     trail.seen[0], trail.seen[1] = min(trail.seen[0], earned), max(trail.seen[1], earned)
 
 

@@ -99,7 +99,7 @@ def planner(ui: Ui, session: Session, column: Column) -> None:
         if plan:
             visits = int(plan.tree.visits[0, action])
             ui.label(top, signed(values[action], decimals_for(values)), align=RIGHT, bold=True)
-            ui.label(top.cut_left(-62)[1], f"{visits:,} visits", theme.faint, 12, RIGHT)
+            ui.label(top.cut_left(-62)[1], _visits(visits), theme.faint, 12, RIGHT)
             ui.canvas.rect(
                 Box(top.x, box.y + 30, max(4, top.width * visits / max(int(plan.tree.total[0]), 1)), 4),
                 theme.accent if best else theme.faint,
@@ -119,6 +119,10 @@ def planner(ui: Ui, session: Session, column: Column) -> None:
         "Open the tree behind this choice.",
         partial(setattr, session, "dialog", dialog) if dialog else None,
     )
+
+
+def _visits(count: int) -> str:
+    return f"{count:,} visit" + "s" * int(count != 1)
 
 
 def _reading_words(problem: Problem, reading: Reading) -> str:
@@ -159,11 +163,9 @@ class TreeDialog:
                 tree.children(node, action) if ui.shows(column.take(24, -24)) or (node, action) in self.opened else [],
                 tree.visits[node, action],
             )
-            text = (
-                f"value {signed(values[action], decimals_for(values))}     "
-                * bool(visits or hasattr(self.agent, "guide"))
-                + f"{visits:,} visits"
-            )
+            text = f"value {signed(values[action], decimals_for(values))}     " * bool(
+                visits or hasattr(self.agent, "guide")
+            ) + _visits(visits)
             if self._row(ui, column, (node, action), depth, problem.actions[action], text, bool(children), bold=True):
                 for child in children[:20]:
                     if self._row(
@@ -172,7 +174,7 @@ class TreeDialog:
                         (child, -1),
                         depth + 1,
                         self._branch_name(child),
-                        f"{tree.total[child]:,} visits",
+                        _visits(tree.total[child]),
                         bool(tree.value[child].any()),
                     ):
                         self._node(ui, column, child, depth + 2)
