@@ -70,8 +70,11 @@ def relax(model: Model, values: Floats, precision: float, sweeps: int, patient: 
         crews = [_wake(tiling, values, tiles) for tiles in parts or [ints(np.arange(len(tiling.slots)))]]
         stop = min(done + budget * size, sweeps * size)
         while (crews := [crew for crew in crews if crew[1].ends[1]]) and done < stop:
-            settings = (values, floor, precision / 2, min(_BACKUPS_PER_STEP, stop - done))
-            jobs = [partial(_relax, model, packed, tiling, *crew, *settings) for crew in crews]
+            share = min(_BACKUPS_PER_STEP, stop - done)
+            jobs = [
+                partial(_relax, model, packed, tiling, work, queue, values, floor, precision / 2, share)
+                for work, queue in crews
+            ]
             changes, backups = zip(*together(jobs), strict=True)
             done += sum(backups)
             yield Step(values, max(changes), sum(backups))
