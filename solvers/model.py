@@ -153,7 +153,7 @@ def from_outcomes(outcomes: Outcomes, end_reward: Floats, start: Floats, discoun
     kept = np.flatnonzero(outcomes.chance)
     kept = kept[np.argsort(outcomes.row[kept], kind="stable")]
     row, target, chance, payoff = (column[kept] for column in outcomes)
-    count = np.bincount(row, minlength=end_reward.size).reshape(states, actions)
+    count = np.bincount(ints(row), minlength=end_reward.size).reshape(states, actions)
     expected = expected_rewards(ints(row), floats(chance), floats(payoff), count.size).reshape(count.shape)
     moving = count.any(axis=1)
     return Model(

@@ -92,6 +92,15 @@ def test_a_failure_of_one_in_a_billion(cli, folder, seed):
     assert [(move["aim"], move["went"]) for move in found["likeliest"]] == [("right", "left")] * 9
 
 
+def test_a_common_failure_is_simply_counted(cli):
+    found, played = (
+        cli("stress t-junction --agent qmdp --episodes 1000"),
+        cli("simulate t-junction --agent qmdp --seed 5"),
+    )
+    assert found["probability"] == approx(played["endings"]["P"] / 1000, abs=0.07)
+    assert found["stderr"] < 0.02
+
+
 def test_a_rare_failure_of_the_sensor(cli, folder):
     """The robot is blown onto a sign, which is wrong once in a billion, and believes it."""
     tiles = (

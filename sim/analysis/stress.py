@@ -32,6 +32,7 @@ EPISODES = 20_000
 _HARSHNESS = (0.0, 0.1, 0.3, 0.6, 1.0)  # How far the opening rounds move every draw toward equal chances.
 _ROUNDS = 10
 _TRAINING = 0.04  # The share of the episodes that one round takes.
+_COMMON = 0.01
 _INERTIA = 8.0  # The last proposal counts as this many failures.
 _DEFENCE = 0.02  # The share of every draw that keeps its true chances, so that no failure is ruled out.
 
@@ -154,12 +155,13 @@ def stress(
                 best = episode if best is None or episode.log_chance > best.log_chance else best
                 yield episode
 
-    if agent.table is None:
-        list(failures_in(size // 4))
-    proposal.danger = chance_of(_usual_moves(agent, habits), problem.failures)
-    proposal.ready.clear()
+    # Common failures need no help, and tilting a long episode's many readings would only add noise.
+    common = agent.table is None and len(list(failures_in(size))) >= max(_COMMON * size, 2)
+    if not common:
+        proposal.danger = chance_of(_usual_moves(agent, habits), problem.failures)
+        proposal.ready.clear()
     harsher = iter(_HARSHNESS[1:])
-    for _ in range(_ROUNDS):
+    for _ in range(0 if common else _ROUNDS):
         found = list(failures_in(size))
         if len(found) >= max(0.01 * size, 3) or (found and proposal.fitted):
             proposal.refit(found)

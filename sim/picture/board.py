@@ -276,7 +276,7 @@ def _draw_triangles(canvas: Canvas, scene: Scene, box: Box, q: NDArray[np.float6
 
 
 def draw_legend(canvas: Canvas, scene: Scene, box: Box) -> None:
-    if scene.heat is None:
+    if scene.heat is None or scene.ends[0] == scene.ends[1]:
         return
     (x, y), faint = box.centre, canvas.theme.faint
     bar = Box(x - 80, y - 4, 160, 8)

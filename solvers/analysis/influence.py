@@ -24,10 +24,8 @@ class Factor(NamedTuple):
     def over(self, variables: tuple[str, ...]) -> Floats:
         """The table with one axis for each of these, of length 1 where it does not depend on it."""
         order = [self.variables.index(name) for name in variables if name in self.variables]
-        return np.expand_dims(
-            self.table.transpose(order),
-            [axis for axis, name in enumerate(variables) if name not in self.variables],
-        )
+        absent = tuple(axis for axis, name in enumerate(variables) if name not in self.variables)
+        return np.expand_dims(self.table.transpose(order), absent)
 
 
 class Diagram(NamedTuple):

@@ -89,9 +89,9 @@ def _board(ui: Ui, name: str, scene: Scene, frame: Frame, view: Box) -> None:
 
 def _headline(ui: Ui, session: Session, box: Box) -> None:
     canvas, (text, urgent) = ui.canvas, _news(ui, session)
-    lines = canvas.wrapped(text, box.width, 13, most=2)
+    lines = canvas.wrapped(text, box.width, 13, most=3)
     for index, line in enumerate(lines):
-        y = box.centre[1] + 2 + 18 * canvas.text_scale * (index - (len(lines) - 1) / 2)
+        y = box.centre[1] + 1 + 16.5 * canvas.text_scale * (index - (len(lines) - 1) / 2)
         canvas.text(line, (box.centre[0], y), 13, canvas.theme.warning if urgent else canvas.theme.faint, CENTRE)
 
 

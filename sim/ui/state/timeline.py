@@ -22,7 +22,7 @@ from solvers.mdp.solve import TOLERANCE, by_long_run
 from solvers.mdp.value_iteration import synchronous
 
 END = 10**9
-_MOST_SWEEPS = 20_000
+_MOST_SWEEPS = 5000
 _MOST_BYTES = 150_000_000
 _RUNS_UNASKED = 5000  # Up to this many states, the run is made at once for its chart.
 
