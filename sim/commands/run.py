@@ -27,6 +27,7 @@ from solvers.arrays import Ints
 from solvers.mdp.bellman import q_values
 from solvers.mdp.methods import METHODS
 from solvers.playout import AT_RANDOM
+from solvers.pomdp.solve import SOLVERS
 from solvers.sampling import stream_of
 
 
@@ -101,6 +102,8 @@ def solve(options: Options, progress: Progress) -> Report:
             **options.given("solver", "seconds", "tolerance", "horizon", "seed", "output"),
         )
     _refuse(options, "seconds output", "needs --sensors")
+    if options.solver in SOLVERS.keys() - METHODS.keys():
+        raise InputError(f"--solver {options.solver} needs --sensors")
     given = options.given("solver", "tolerance", "iterations", "horizon", "risk", "long_run")
     return solving.solve_report(problem, progress=progress, policy=_policy(options, problem), **given)
 

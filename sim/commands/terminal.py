@@ -10,6 +10,7 @@ from sim.picture.scene import Scene
 from sim.problem import Grid
 from sim.reports.report import Progress, Report, Sheet
 from sim.sums import signed
+from solvers.jit import is_compiling
 
 _ARROWS = "↑→↓←"
 _MOST_CELLS = 40 * 40
@@ -86,18 +87,21 @@ def _sheet_of(scene: Scene) -> Sheet | str:
 @contextmanager
 def showing_progress() -> Iterator[Progress]:
     """On stderr, and only once the work has taken a while: a bar in a terminal, and now and then a line elsewhere."""
-    latest: list[tuple[float | None, str]] = [(None, "Compiling kernels, which only the first run needs")]
+    latest: list[tuple[float | None, str]] = [(None, "Loading")]
     done, began = threading.Event(), time.perf_counter()
 
     def progress(share: float | None = None, text: str = "", so_far: Callable[[], Report] | None = None) -> None:
         latest[0] = share, text
+
+    def state() -> tuple[float | None, str]:
+        return (None, "Compiling kernels, which only the first run needs") if is_compiling() else latest[0]
 
     def show() -> None:
         if done.wait(_QUIET_SECONDS if sys.stderr.isatty() else 3 * _QUIET_SECONDS):
             return
         if not sys.stderr.isatty():
             while not done.is_set():
-                share, text = latest[0]
+                share, text = state()
                 print(
                     f"{time.perf_counter() - began:.0f} s: {text}" + ("" if share is None else f" ({share:.0%})"),
                     file=sys.stderr,
@@ -115,7 +119,7 @@ def showing_progress() -> Iterator[Progress]:
         with bars.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
             task = bar.add_task("", total=None)
             while not done.wait(0.1):
-                share, text = latest[0]
+                share, text = state()
                 bar.update(task, description=text, completed=share or 0, total=None if share is None else 1.0001)
 
     thread = threading.Thread(target=show, daemon=True)
