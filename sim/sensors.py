@@ -82,12 +82,6 @@ class Sensing:
             table = (table[:, :, None] * heard[beam][:, None, :]).reshape(len(keys), -1)
         return Senses(ints(kind[None]), floats(table))
 
-    def finite_symbol(self, reading: Reading) -> int:
-        symbol = reading.symbol
-        for value in reading.measured:
-            symbol = symbol * (_FAR + 1) + min(max(round(value), 0), _FAR)
-        return symbol
-
     def finite_name(self, symbol: int) -> str:
         base, *beams = np.unravel_index(symbol, (len(self.names), *[_FAR + 1] * self.beams))
         return self.names[base].replace("range", ",".join(map(str, beams)), 1) if beams else self.names[base]

@@ -37,9 +37,6 @@ class Schedule(NamedTuple):
     moves: list[int]
     policies: list[NDArray[np.int16]]
 
-    def at(self, move: int) -> NDArray[np.int16]:
-        return self.policies[int(np.searchsorted(self.moves, move, side="right")) - 1]
-
 
 def risk_sensitive(model: Model, aversion: float, tolerance: float, schedule: Schedule | None = None) -> Solving:
     schedule = schedule or Schedule([], [])
