@@ -1,6 +1,6 @@
 """Drawing a grid. Detail drops away as the cells shrink: labels, then numbers, then arrows, then the cells' edges."""
 
-from math import floor
+from math import ceil, floor
 from typing import NamedTuple
 
 import numpy as np
@@ -53,9 +53,13 @@ def draw_board(canvas: Canvas, scene: Scene, frame: Frame, view: Box) -> None:
     )
     if top >= bottom or left >= right:
         return
-    stride = max(1, floor(0.8 / frame.cell))
+    stride = ceil(1 / frame.cell)
     window = np.s_[top:bottom:stride, left:right:stride]
     palette, pixels = _colours(canvas, scene, window)
+    if stride > 1:  # Of two cells in one pixel the open one shows, or a maze would turn to moiré.
+        _, others = _colours(canvas, scene, np.s_[top + 1 : bottom : stride, left + 1 : right : stride])
+        shared = pixels[: others.shape[0], : others.shape[1]]
+        np.minimum(shared, others, out=shared)
     if frame.cell < _TILES_FROM:
         canvas.raster(frame.box((top, left), bottom - top, right - left), pixels, palette)
         _draw_small(canvas, scene, frame, window, [ink(colour) for colour in palette], pixels)
