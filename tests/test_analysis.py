@@ -77,6 +77,11 @@ def test_information_on_the_t_maze_and_the_tiger(cli):
     assert cli("information tiger --seconds 0.2")["evpi"] == approx(10 + 0.95 * 19.371368 - 19.371368, abs=1e-3)
 
 
+def test_information_is_refused_where_its_bounds_would_say_nothing(cli, folder):
+    (folder / "a.yaml").write_text(level_text("." * 2600 + "G"))
+    assert "compare sensors by play" in cli("information a.yaml", status=2)
+
+
 def test_a_better_sensor_is_worth_more(cli):
     curve = cli("information twin-rooms --curve --seconds 0.1")["curve"]
     assert all(point["lower"] <= point["upper"] <= 0.7765 for point in curve)
