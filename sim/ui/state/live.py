@@ -140,15 +140,11 @@ class Live:
                 self.rough, shown = (problem, step.values.copy()), time.perf_counter()
             job.check()
 
-        last = self.solved if self.solved and same_states(self.solved.problem, problem) else None
-        known, values = (
-            self.rough
-            if self.rough and same_states(self.rough[0], problem)
-            else (last.problem, last.solution.values)
-            if last
-            else (None, None)
-        )
-        initial = None if known is None or values is None else np.where(known.final, np.nan, values)
+        last, rough = self.solved, self.rough  # Read once, since the drawing thread may clear them.
+        last = last if last and same_states(last.problem, problem) else None
+        rough = rough if rough and same_states(rough[0], problem) else None
+        known = rough or ((last.problem, last.solution.values) if last else None)
+        initial = np.where(known[0].final, np.nan, known[1]) if known else None
         solution = solve(problem.model, initial=initial, watch=watch)
         job.check()
         now = time.perf_counter()

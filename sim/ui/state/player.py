@@ -167,7 +167,7 @@ class Player:
 
     def _end_episode(self) -> None:
         self._number += self.episode is not None
-        self.episode, self.glide, self.thought = None, None, None
+        self.episode = self.glide = self.thought = self.cloud = None
 
     def _begin(self, problem: Problem, believes: bool) -> None:
         self.episode = episode = Episode(

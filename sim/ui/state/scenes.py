@@ -41,7 +41,7 @@ class Scenes:
 
     def particles(self, session: Session) -> Scene | None:
         cloud, main = session.player.cloud, self.main(session)
-        if not (cloud and session.hidden and session.view.particles and session.live.ready(session.problem)):
+        if not (cloud and session.hidden and session.view.particles):
             return None
         return self._keep(
             "particles",
