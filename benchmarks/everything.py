@@ -74,7 +74,8 @@ def write_inputs(folder, side):
 
 def measure(words, folder, again=False):
     """Seconds, and a cell for the table."""
-    began, program = time.perf_counter(), ["timeout", str(MOST_SECONDS), "/usr/bin/time", "-f", "\n%M", sys.executable]
+    began = time.perf_counter()
+    program = ["timeout", str(MOST_SECONDS), "/usr/bin/time", "-f", "\n%M", sys.executable]
     run = subprocess.run(
         [*program, *words], cwd=folder, capture_output=True, text=True, env=os.environ | {"PYTHONPATH": str(ROOT)}
     )

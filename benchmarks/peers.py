@@ -55,13 +55,12 @@ def storm(matrix, rewards, discount, horizon):
     # At discount 1 Storm takes any loop to be worth +inf when maximising, so it minimises the cost.
     sign, formula = (1, 'Rmax=? [F "end"]') if discount < 1 else (-1, 'Rmin=? [F "end"]')
     paid = {"": models.SparseRewardModel[float](optional_state_action_reward_vector=(sign * rewards).tolist())}
-    mdp, formula = (
-        models.SparseMdp[float](models.SparseModelComponents[float](builder.build(), labels, paid)),
-        stormpy.parse_properties(formula)[0],
-    )
+    mdp = models.SparseMdp[float](models.SparseModelComponents[float](builder.build(), labels, paid))
+    formula = stormpy.parse_properties(formula)[0]
     environment = stormpy.Environment()
     solver = environment.solver().min_max()
-    solver.method, solver.precision = environments.MinMaxMethod.TOPOLOGICAL, stormpy.Rational(TOLERANCE / horizon)
+    solver.method = environments.MinMaxMethod.TOPOLOGICAL
+    solver.precision = stormpy.Rational(TOLERANCE / horizon)
     solver.relative_termination_criterion = False
     started()
     began = time.perf_counter()

@@ -43,12 +43,10 @@ def mean(samples):
 
 def expected_return(agent, episodes):
     """Rewards are averaged over the belief, which leaves the mean as it is and removes most of the noise."""
-    problem, rewards, exits, returns = (
-        agent.problem,
-        agent.problem.model.rewards(),
-        np.nan_to_num(agent.problem.pomdp.ending),
-        [],
-    )
+    problem = agent.problem
+    rewards = agent.problem.model.rewards()
+    exits = np.nan_to_num(agent.problem.pomdp.ending)
+    returns = []
     paid = rewards + problem.model.discount * (problem.model.matrix() @ exits).reshape(rewards.shape)
     moves, began = 0, time.perf_counter()
     for number in range(episodes):
@@ -56,7 +54,8 @@ def expected_return(agent, episodes):
         while not episode.ending and weight > 1e-3:
             decision = agent.decide(Situation.of(episode))
             action = getattr(decision, "action", decision)
-            total, weight = total + weight * episode.belief @ paid[:, action], weight * problem.model.discount
+            total = total + weight * episode.belief @ paid[:, action]
+            weight = weight * problem.model.discount
             episode.step(action)
         returns.append(total)
         moves += len(episode.moves)
@@ -109,7 +108,8 @@ def scale():
             began = time.perf_counter()
             agent = kind(api.load(PUBLIC / "maps" / f"{name}-random-1.scen", lost=True), Settings())
             agent.decide(Situation.of(Episode(agent.problem, stream_of())))
-            first, results = time.perf_counter() - began, simulate(agent, episodes, seed=1)
+            first = time.perf_counter() - began
+            results = simulate(agent, episodes, seed=1)
             row(
                 name,
                 kind.title,

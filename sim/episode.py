@@ -122,11 +122,12 @@ class Episode:
 
     def follow(self, move: Move) -> Move:
         """Take a move whose outcome is already settled."""
-        problem, action, reading, self.state = self.problem, move.aim, move.reading, move.target
-        self.total, self._weight = (
-            self.total + self._weight * move.reward,
-            self._weight * problem.model.discount,
-        )
+        problem = self.problem
+        action = move.aim
+        reading = move.reading
+        self.state = move.target
+        self.total = self.total + self._weight * move.reward
+        self._weight = self._weight * problem.model.discount
         self._collect()
         if reading is not None and self.belief is not None:
             self.update = filtered(problem, self.belief, action, reading)

@@ -111,10 +111,8 @@ class Exhibit:
         figure = Figure(
             problem.name, Scene(problem, np.zeros(model.states), span=span), caption="before the first sweep"
         )
-        steps, due = (
-            (step for step in textbook_steps(model, self.method, 1e-6) if step.phase != "working"),
-            0.0,
-        )
+        steps = (step for step in textbook_steps(model, self.method, 1e-6) if step.phase != "working")
+        due = 0.0
         for number, step in enumerate(islice(steps, 20_000 if self.sweeps is None else self.sweeps), 1):
             last = number == self.sweeps or (
                 self.sweeps is None and step.phase == "sweep" and step.change < 1e-4 * model.reward_scale()
@@ -122,20 +120,18 @@ class Exhibit:
             if number >= due or last:  # Every sweep at first, then ever fewer.
                 yield figure, 600 if number <= 8 else 200
                 policy = policy_for(model, step.values) if step.policy is None else step.policy.copy()
-                figure, due = (
-                    figure._replace(
-                        scene=Scene(problem, step.values.copy(), policy=policy, span=span),
-                        caption=f"{step.phase} {number}",
-                    ),
-                    1.04 * number,
+                figure = figure._replace(
+                    scene=Scene(problem, step.values.copy(), policy=policy, span=span), caption=f"{step.phase} {number}"
                 )
+                due = 1.04 * number
             if last:
                 break
         yield figure, 2000
 
     def _episode_frames(self, moves: Sequence[Move]) -> Iterator[tuple[Figure, int]]:
         scene, problem = self.scene, self.scene.problem
-        episode, stride = Episode(problem, stream_of(), believes=scene.chances), -(-len(moves) // MOST_FRAMES)
+        episode = Episode(problem, stream_of(), believes=scene.chances)
+        stride = -(-len(moves) // MOST_FRAMES)
         glide = np.linspace(0, 1, 6)[1:] if isinstance(problem, Grid) and len(moves) * 5 <= MOST_FRAMES else np.ones(1)
 
         def figure(caption: str, origin: int, target: int, share: float) -> Figure:
@@ -145,9 +141,7 @@ class Exhibit:
                 else None
             )
             shown = replace(
-                scene,
-                robot=target if share == 1 else None,
-                heat=episode.belief if scene.chances else scene.heat,
+                scene, robot=target if share == 1 else None, heat=episode.belief if scene.chances else scene.heat
             )
             return Figure(
                 problem.name,

@@ -105,10 +105,7 @@ def _causes(level: Level, answer: Answer, sweeps: int | None, right: Expected) -
             yield name, left(right, turned._replace(arrows=ints(mirrored)))
     if sweeps is not None:
         yield "one sweep off: this is the table of the sweep after", left(expected(level, sweeps + 1))
-        yield (
-            "one sweep off: this is the table of the sweep before",
-            left(expected(level, max(sweeps - 1, 0))),
-        )
+        yield ("one sweep off: this is the table of the sweep before", left(expected(level, max(sweeps - 1, 0))))
         yield (
             "updating in place: each sweep must read only the last table",
             left(expected(level, sweeps, in_place=True)),
@@ -117,10 +114,7 @@ def _causes(level: Level, answer: Answer, sweeps: int | None, right: Expected) -
             "one sweep off: the exits began at their rewards, not at 0",
             left(expected(level, sweeps, exits_first=True)),
         )
-        yield (
-            "updating in place, with the exits already at their rewards",
-            left(expected(level, sweeps, True, True)),
-        )
+        yield ("updating in place, with the exits already at their rewards", left(expected(level, sweeps, True, True)))
     other = "enter" if level.rewards_on == "leave" else "leave"
     timing = (
         f"the other reward timing: rewards were paid on {other[:-1] + 'ing' if other == 'leave' else 'entering'} a cell"
@@ -133,10 +127,7 @@ def _causes(level: Level, answer: Answer, sweeps: int | None, right: Expected) -
         ("slip ignored: every move went as aimed", 0),
     ):
         if 0 < sum(level.slip) <= 1 / max(factor, 1):
-            yield (
-                name,
-                left(expected(replace(level, slip=Slip(*(factor * chance for chance in level.slip))), sweeps)),
-            )
+            yield (name, left(expected(replace(level, slip=Slip(*(factor * chance for chance in level.slip))), sweeps)))
     if level.step_reward:
         yield "the step reward was left out", left(expected(replace(level, step_reward=0.0), sweeps))
     yield "the exits' own values are wrong; the rest is right", left(right, exits=False)

@@ -45,7 +45,8 @@ def moves(level: Level, states: Ints) -> Moves:
     direction, strength = ints([tile.wind or (STAY, 0) for tile in tiles]).T
     landing = step
     for push in range(int(strength[here].max(initial=0))):
-        before, landing = landing, advance(landing, np.where(push < strength[here], direction[here], STAY))[0]
+        before = landing
+        landing = advance(landing, np.where(push < strength[here], direction[here], STAY))[0]
         if np.array_equal(before, landing):
             break
 
@@ -87,11 +88,9 @@ def build(level: Level, lost: bool = False) -> Dynamics:
             chances[index] = way_chances(Slip(stay=1.0) if tile.teleport else tile.slip or level.slip)
 
     which, action, way = np.nonzero(chances[kind])
-    chance, payoff, target = (
-        chances[kind[which], action, way],
-        move.payoff[which, way],
-        move.landing[which, way],
-    )
+    chance = chances[kind[which], action, way]
+    payoff = move.payoff[which, way]
+    target = move.landing[which, way]
     row, row_count = which * len(ACTIONS) + action, len(example) * len(ACTIONS)
     reward = expected_rewards(ints(row), chance, payoff, row_count).reshape(-1, len(ACTIONS))
     if level.rewards_on == "leave":

@@ -56,10 +56,8 @@ class Sensing:
                 numbers, plus, signal = text, "", ""
             if numbers.count(",") != self.beams - 1:
                 raise InputError(f"a range reading is four numbers, such as 0.1,2.3,0.9,0, not {quoted(text)}")
-            measured, text = (
-                tuple(number(part, "a range") for part in numbers.split(",")),
-                f"range{plus}{signal}",
-            )
+            measured = tuple(number(part, "a range") for part in numbers.split(","))
+            text = f"range{plus}{signal}"
         return Reading(find_name("reading", text, self.names), measured)
 
     @cached_property
@@ -73,7 +71,8 @@ class Sensing:
         below = [
             [0, *(0.5 + 0.5 * erf((edge - d) / self.ranges.noise / sqrt(2)) for edge in edges), 1] for d in distances
         ]
-        heard, clipped = np.diff(below), np.minimum(self.ranges.distance, distances[-1]).astype(np.int64)
+        heard = np.diff(below)
+        clipped = np.minimum(self.ranges.distance, distances[-1]).astype(np.int64)
         shape = (len(self.senses.table), *[len(distances)] * self.beams)
         keys, kind = np.unique(np.ravel_multi_index((self.senses.kind[0], *clipped.T), shape), return_inverse=True)
         base, *beams = np.unravel_index(keys, shape)
@@ -99,7 +98,8 @@ def find_name(what: str, word: str, names: tuple[str, ...]) -> int:
 
 def wall_patterns(level: Level) -> Ints:
     """[state] Four bits, the highest for up."""
-    blocked, (rows, columns) = np.pad(level.where("wall"), 1, constant_values=True), level.shape
+    blocked = np.pad(level.where("wall"), 1, constant_values=True)
+    (rows, columns) = level.shape
     pattern = np.zeros(level.shape, np.int32)
     for down, across in STEPS:
         pattern = 2 * pattern + blocked[1 + down : 1 + down + rows, 1 + across : 1 + across + columns]
@@ -125,13 +125,13 @@ def sensing_of(level: Level) -> Sensing:
         table, look = error**wrong * (1 - error) ** (4 - wrong), wall_patterns(level)
         names = [f"{pattern:04b}" for pattern in range(16)]
     elif kind == "count":
-        table, look, names = (
-            np.where(np.eye(5), 1 - error, error / 4),
-            bits[wall_patterns(level)],
-            list("01234"),
-        )
+        table = np.where(np.eye(5), 1 - error, error / 4)
+        look = bits[wall_patterns(level)]
+        names = list("01234")
     else:
-        table, look, names = np.ones((1, 1)), np.zeros(level.cells.size, np.int32), [kind]
+        table = np.ones((1, 1))
+        look = np.zeros(level.cells.size, np.int32)
+        names = [kind]
 
     # Every tile counts, on the map or not, so that painting does not renumber the readings.
     signals = sorted({name for tile in level.tiles.values() for name, _ in tile.signal})

@@ -112,12 +112,7 @@ def _batches(agent: Agent, key: Words, episodes: int, jobs: int, watch: Callable
 
 
 def simulate(
-    agent: Agent,
-    episodes: int,
-    *,
-    seed: int = 0,
-    jobs: int | None = None,
-    watch: Callable[[int], None] | None = None,
+    agent: Agent, episodes: int, *, seed: int = 0, jobs: int | None = None, watch: Callable[[int], None] | None = None
 ) -> Results:
     """`watch` gets the number of episodes done, and can stop the work by raising."""
     batches, done = [], 0
@@ -131,10 +126,8 @@ def simulate(
         done += len(batch.returns)
         tell()
     returns, last, moves = (np.concatenate([batch[column] for batch in batches]) for column in range(3))
-    simulations, thinking = (
-        sum(batch.simulations for batch in batches),
-        sum(batch.thinking for batch in batches),
-    )
+    simulations = sum(batch.simulations for batch in batches)
+    thinking = sum(batch.thinking for batch in batches)
     endings: Counter[str] = Counter()
     for state, count in zip(*np.unique(last, return_counts=True), strict=True):
         endings[agent.problem.ending_name(state) if agent.problem.final[state] else STEP_LIMIT] += int(count)

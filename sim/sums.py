@@ -73,19 +73,10 @@ def sums_at(model: Model, values: Floats, state: int, tie: float) -> list[Sum]:
             zip(chances.tolist(), targets.tolist(), values[targets].tolist(), strict=True),
             key=lambda term: -round(term[0], 12),
         )
-        ahead, reward = (
-            sum(chance * value for chance, _, value in terms),
-            float(model.reward[model.reward_row[state], action]),
-        )
+        ahead = sum(chance * value for chance, _, value in terms)
+        reward = float(model.reward[model.reward_row[state], action])
         sums.append(
-            Sum(
-                action,
-                reward,
-                tuple(terms),
-                ahead,
-                reward + (model.discount * ahead if model.discount else 0),
-                False,
-            )
+            Sum(action, reward, tuple(terms), ahead, reward + (model.discount * ahead if model.discount else 0), False)
         )
     top = max((each.q for each in sums if not np.isnan(each.q)), default=np.nan)
     return [each._replace(best=each.q >= top - tie) for each in sums]

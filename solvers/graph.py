@@ -175,13 +175,7 @@ def _invert(rule: Ints, links: Links, found: Predecessors) -> None:
 
 @kernel
 def _search(
-    model: Model,
-    predecessors: Predecessors,
-    allowed: Mask,
-    sources: Ints,
-    edges: Ints,
-    distance: Ints,
-    queue: Ints,
+    model: Model, predecessors: Predecessors, allowed: Mask, sources: Ints, edges: Ints, distance: Ints, queue: Ints
 ) -> None:
     head = tail = 0
     for tier in range(len(edges) - 1):

@@ -64,7 +64,8 @@ class _Compiling(event.Listener):  # type: ignore[misc]
 
     def on_start(self, _: object) -> None:
         if threading.current_thread() not in self._strangers:
-            self._since, self._depth = self._since if self._depth else time.perf_counter(), self._depth + 1
+            self._since = self._since if self._depth else time.perf_counter()
+            self._depth = self._depth + 1
 
     def on_end(self, _: object) -> None:
         if threading.current_thread() not in self._strangers and self._depth:

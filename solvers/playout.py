@@ -61,7 +61,10 @@ def _play(
     for episode in range(len(played.returns)):
         _seed(key, first + episode, MOVES, world)
         _seed(key, first + episode, AGENT, agent)
-        state, total, weight, count = draw(starts, world), 0.0, 1.0, 0
+        state = draw(starts, world)
+        total = 0.0
+        weight = 1.0
+        count = 0
         while count < limit and not is_final(model, state):
             action = int(policy[state]) if len(policy) else below(model.reward.shape[1], agent)
             entry = roll(moves, row_of(model, state, action), world)
@@ -69,7 +72,9 @@ def _play(
             state, weight, count = state + model.offset[entry], weight * model.discount, count + 1
         if is_final(model, state):
             total += weight * reward_of(model, state, 0)
-        played.returns[episode], played.last[episode], played.moves[episode] = total, state, count
+        played.returns[episode] = total
+        played.last[episode] = state
+        played.moves[episode] = count
 
 
 @kernel

@@ -86,7 +86,8 @@ def roll(dice: Dice, row: int, stream: Words) -> int:
     begin, word = dice.first[np.uint64(row)], bits(stream)
     scaled = (word >> np.uint64(32)) * np.uint64(dice.first[np.uint64(row + 1)] - begin)
     entry = np.uint64(begin) + (scaled >> np.uint64(32))
-    other, chance = np.int64(dice.alias[entry]), float(np.int64(word & np.uint64(2**32 - 1))) * 2.0**-32
+    other = np.int64(dice.alias[entry])
+    chance = float(np.int64(word & np.uint64(2**32 - 1))) * 2.0**-32
     return int(np.int64(entry) if chance < dice.keep[entry] else other)
 
 

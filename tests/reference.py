@@ -108,7 +108,8 @@ class World:
     def likelihood(self, cell, reading):
         sensor = {"kind": "walls", "error": 0.1} | self.spec.get("sensor", {})
         (sensed, _, signal), error = reading.partition("+"), exact(sensor["error"])
-        blocked, signals = [self.beyond(cell, way) is None for way in range(4)], self.tile(cell).get("signal", {})
+        blocked = [self.beyond(cell, way) is None for way in range(4)]
+        signals = self.tile(cell).get("signal", {})
         chance = exact(signals.get(signal, 0)) if signal else 1 - sum(map(exact, signals.values()))
         if sensor["kind"] == "walls":
             for bit, wall in zip(sensed, blocked, strict=True):

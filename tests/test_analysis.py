@@ -46,7 +46,9 @@ def test_risk_can_be_infinite():
 def test_risk_under_a_discount_agrees_with_plain_recursion(seed):
     text, aversion = random_level(seed, discounts=[0.5]), (-1.5, 2.0)[seed % 2]
     world = World(text)
-    sign, exits, utility = np.sign(aversion), world.exit_values(), dict.fromkeys(world.cells, 1.0)
+    sign = np.sign(aversion)
+    exits = world.exit_values()
+    utility = dict.fromkeys(world.cells, 1.0)
     for time in range(40, -1, -1):
         stake = aversion * 0.5**time
         options = {
@@ -98,10 +100,8 @@ def test_a_failure_of_one_in_a_billion(cli, folder, seed):
 
 
 def test_a_common_failure_is_simply_counted(cli):
-    found, played = (
-        cli("stress t-junction --agent qmdp --episodes 1000"),
-        cli("simulate t-junction --agent qmdp --seed 5"),
-    )
+    found = cli("stress t-junction --agent qmdp --episodes 1000")
+    played = cli("simulate t-junction --agent qmdp --seed 5")
     assert found["probability"] == approx(played["endings"]["P"] / 1000, abs=0.07)
     assert found["stderr"] < 0.02
 
@@ -180,7 +180,9 @@ def enumerated(diagram):
 
 @pytest.mark.parametrize("seed", range(25))
 def test_elimination_agrees_with_enumeration(seed):
-    random, names, lines = np.random.default_rng(seed), [], {"chance": [], "decisions": [], "utilities": []}
+    random = np.random.default_rng(seed)
+    names = []
+    lines = {"chance": [], "decisions": [], "utilities": []}
 
     def table(given, leaf):
         return f"{{a: {table(given[1:], leaf)}, b: {table(given[1:], leaf)}}}" if given else leaf()

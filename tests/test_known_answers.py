@@ -88,7 +88,8 @@ def test_tiger(cli):
         ("hear-left open-left:hear-left", 0.5),
     ]:
         assert cli(f"filter tiger --history 'listen:{history}'")["belief"][0] == approx(left, abs=5e-5)
-    two, endless = cli("solve tiger --horizon 2"), cli("solve tiger --solver exact")
+    two = cli("solve tiger --horizon 2")
+    endless = cli("solve tiger --solver exact")
     assert (two["vectors"], two["lower"], two["upper"]) == (5, approx(-1.95), approx(-1.95))
     assert (endless["vectors"], endless["lower"]) == (9, approx(19.371368, abs=1e-6))
 

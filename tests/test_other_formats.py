@@ -108,11 +108,9 @@ def test_gymnasium_accepts_our_environments(name):
 
 
 def test_our_environment_pays_the_solved_value():
-    environment, policy, total = (
-        gymnasium.make("sim.gym:slipgrid/Level-v0", level="book-grid"),
-        api.solve(api.load("book-grid")).policy.ravel(),
-        0,
-    )
+    environment = gymnasium.make("sim.gym:slipgrid/Level-v0", level="book-grid")
+    policy = api.solve(api.load("book-grid")).policy.ravel()
+    total = 0
     for seed in range(2000):
         (state, _), weight, ended = environment.reset(seed=seed), 1, False
         while not ended:
@@ -127,7 +125,8 @@ def test_our_environment_pays_the_solved_value():
 )
 def test_gymnasium_tables(prefix, is_grid):
     name = max(name for name in gymnasium.registry if name.startswith(prefix))
-    core, problem = gymnasium.make(name).unwrapped, api.load(f"gym:{name}", discount=0.9)
+    core = gymnasium.make(name).unwrapped
+    problem = api.load(f"gym:{name}", discount=0.9)
     values = np.zeros(len(core.P))
     for _ in range(170):
         values = [
@@ -139,11 +138,9 @@ def test_gymnasium_tables(prefix, is_grid):
 
 
 def test_our_policy_wins_in_gymnasium():
-    environment, policy, wins = (
-        gymnasium.make("FrozenLake-v1"),
-        api.solve(api.load("gym:FrozenLake-v1")).policy.ravel(),
-        0,
-    )
+    environment = gymnasium.make("FrozenLake-v1")
+    policy = api.solve(api.load("gym:FrozenLake-v1")).policy.ravel()
+    wins = 0
     for seed in range(600):
         (state, _), over = environment.reset(seed=seed), False
         while not over:

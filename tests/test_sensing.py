@@ -66,7 +66,8 @@ def test_dice_are_fair():
 
 def test_many_particles_agree_with_the_exact_filter():
     problem, history = api.load("twin-rooms"), "down:0000 down:0101 down:0101 right:0011"
-    exact, cloud = api.filter(problem, history), api.filter(problem, history, particles=200_000)
+    exact = api.filter(problem, history)
+    cloud = api.filter(problem, history, particles=200_000)
     assert np.abs(exact.belief - cloud.belief).sum() < 0.02
     assert cloud.probability == approx(exact.probability, rel=0.05)
 
@@ -144,7 +145,8 @@ def test_public_models_load_and_their_bounds_fit_sarsop():
                 int(row[key]) for key in ("states", "actions", "observations")
             )
             if row["lower"]:
-                bounds, digit = api.solve_sensors(problem, seconds=0.2), 5e-6 * abs(float(row["upper"]))
+                bounds = api.solve_sensors(problem, seconds=0.2)
+                digit = 5e-6 * abs(float(row["upper"]))
                 assert bounds.lower <= float(row["upper"]) + digit and bounds.upper >= float(row["lower"]) - digit
 
 

@@ -45,7 +45,8 @@ def test_levels_of_many_tiles_agree_with_the_linear_program(seed):
 @pytest.mark.parametrize("seed", range(40))
 def test_long_run_reward_is_what_a_vanishing_discount_gives(seed):
     text = random_level(seed, discounts=[1])
-    world, gains = World(text), api.solve(api.from_text(text), long_run=True).values
+    world = World(text)
+    gains = api.solve(api.from_text(text), long_run=True).values
     for cell, value in world.optimum().items():
         assert gains[cell] == approx(float(value * (1 - world.discount())), abs=1e-9)
 
@@ -128,7 +129,8 @@ def test_no_way_out(cli, folder):
     "settings", [{"discount": 0.9}, {"discount": 0.5, "step_reward": 0}, {"discount": 1, "step_reward": 0}]
 )
 def test_the_robot_walks_to_the_goal_where_values_are_flat(settings):
-    model, brisk = Grid(families.maze(63, **settings)).model, Grid(families.maze(63, discount=1, step_reward=-1)).model
+    model = Grid(families.maze(63, **settings)).model
+    brisk = Grid(families.maze(63, discount=1, step_reward=-1)).model
     assert flow(model.following(solve(model).policy)).moves == approx(1 - solve(brisk).start_value, rel=0.01)
 
 
@@ -184,7 +186,8 @@ def test_learning_comes_near_the_optimum(cli, method):
 
 
 def test_sarsa_and_q_learning_part_ways_on_the_cliff(cli):
-    bold, careful = cli("learn cliff --method q-learning"), cli("learn cliff --method sarsa")
+    bold = cli("learn cliff --method q-learning")
+    careful = cli("learn cliff --method sarsa")
     assert bold["start_value"] == approx(-13)
     assert -20 < careful["start_value"] < -14
     assert careful["curve"][-1]["mean_return"] > bold["curve"][-1]["mean_return"] + 10

@@ -33,7 +33,9 @@ class App:
         self.session = Session(Document.open(name), Settings(simulations=20))
         self.session.player.playing = False
         self.window = Window(self.session, size, recovery_folder=recovery)
-        self.driver, self.player, self.view = Driver(self.window), self.session.player, self.session.view
+        self.driver = Driver(self.window)
+        self.player = self.session.player
+        self.view = self.session.view
         self.driver.settle()
 
     def __call__(self, script=""):
@@ -378,10 +380,9 @@ def test_thousands_of_random_events(open_app, seed):
     app, pick = open_app(size=(1024, 640)), random.Random(seed)
     keys = [*"nrol123456789,.fatb", "space", "up", "left", "escape", "escape", "return", "ctrl+z", "ctrl+y"]
     for _ in range(1500):
-        roll, controls = (
-            pick.random(),
-            [each for each in app.driver.ui.controls if each.visible.height and each.label not in ("Up", "Folder")],
-        )
+        roll = pick.random()
+        controls = [each for each in app.driver.ui.controls if each.visible.height]
+        controls = [each for each in controls if each.label not in ("Up", "Folder")]
         target = app.driver._find("Board") if roll < 0.3 else None
         box = (target or pick.choice(controls)).visible
         position = app.driver._point(box.at(pick.random(), pick.random()))

@@ -90,8 +90,7 @@ def adapt(theirs: Any, file: str = "") -> type[Agent]:
                 if isinstance(answer, int | np.integer) and 0 <= answer < len(actions):
                     return int(answer)
             raise AgentError(
-                f"`act` returned {answer!r:.40}; it must return one of {', '.join(actions)}, or its index",
-                file,
+                f"`act` returned {answer!r:.40}; it must return one of {', '.join(actions)}, or its index", file
             )
 
     return Own

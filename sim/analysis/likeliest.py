@@ -100,7 +100,8 @@ def _branches(agent: Agent, state: int, action: int) -> Iterator[tuple[float, Mo
     problem = agent.problem
     entries = problem.model.entries(state, action)
     for entry in range(entries.start, entries.stop):
-        cost, move = -log(problem.model.chance[entry]), move_of(problem, state, action, entry)
+        cost = -log(problem.model.chance[entry])
+        move = move_of(problem, state, action, entry)
         if agent.sees or problem.final[move.target]:
             yield cost, move
             continue

@@ -106,13 +106,17 @@ class _Proposal:
 
 class _Tilted(Episode):
     def __init__(self, agent: Agent, key: Words, number: int, proposal: _Proposal, random: Random) -> None:
-        self.proposal, self.random, self.log_weight, self.log_chance = proposal, random, 0.0, 0.0
+        self.proposal = proposal
+        self.random = random
+        self.log_weight = 0.0
+        self.log_chance = 0.0
         self.draws: list[tuple[Draw, int]] = []
         super().__init__(agent.problem, key, number, believes=not agent.sees)
 
     def _pick(self, draw: Draw) -> int:
         outcome, log_chance, log_weight = self.proposal.pick(draw, self.random)
-        self.log_chance, self.log_weight = self.log_chance + log_chance, self.log_weight + log_weight
+        self.log_chance = self.log_chance + log_chance
+        self.log_weight = self.log_weight + log_weight
         self.draws.append((draw, outcome))
         return outcome
 
@@ -174,12 +178,7 @@ def stress(
     known = Failure(best.log_chance, tuple(best.moves)) if best else None
     likeliest = likeliest_failure(agent, known, min(episodes, EPISODES), (lambda: watch(done)) if watch else None)
     return Stress(
-        float(weights.mean()),
-        standard_error(weights),
-        episodes,
-        len(found_weights),
-        _effective(weights),
-        likeliest,
+        float(weights.mean()), standard_error(weights), episodes, len(found_weights), _effective(weights), likeliest
     )
 
 

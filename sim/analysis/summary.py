@@ -54,8 +54,7 @@ def step_reward_range(level: Level) -> tuple[float, float]:
 def step_reward_thresholds(grid: Grid, between: tuple[float, float] | None = None) -> Iterator[float]:
     if np.count_nonzero(~grid.final) > MAX_THRESHOLD_CELLS:
         raise InputError(
-            f"thresholds are found for at most {MAX_THRESHOLD_CELLS:,} open cells: each cell adds several",
-            grid.name,
+            f"thresholds are found for at most {MAX_THRESHOLD_CELLS:,} open cells: each cell adds several", grid.name
         )
     at_zero, at_one = (Grid(replace(grid.level, step_reward=reward)).model for reward in (0.0, 1.0))
     return thresholds(at_zero, at_one, *(between or step_reward_range(grid.level)))
@@ -77,11 +76,7 @@ def sensor_curve(
 
     for error in errors:
         problem = replace(grid, level=with_sensor_error(grid.level, error))
-        bounds = solve_hidden(
-            problem.pomdp,
-            seconds=seconds,
-            watch=tell,
-        )
+        bounds = solve_hidden(problem.pomdp, seconds=seconds, watch=tell)
         upper = honest_upper(problem, bounds.upper)
         # A worse sensor is a better one with noise added, so it can do no better.
         points = [point._replace(lower=max(point.lower, bounds.lower)) for point in points]

@@ -94,11 +94,7 @@ def tune(
         own = {name: chosen.pop(name) for name in ("exploration", *_WHOLE) if name in chosen}
         varied = adjust(problem, Overrides(**chosen)) if chosen else problem
         results = simulate(
-            agent(varied, replace(settings, **own), watch),
-            episodes,
-            seed=settings.seed,
-            jobs=jobs,
-            watch=watch,
+            agent(varied, replace(settings, **own), watch), episodes, seed=settings.seed, jobs=jobs, watch=watch
         )
         return OBJECTIVES[objective](varied, results) * (-1 if minimise else 1)
 

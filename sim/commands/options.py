@@ -92,7 +92,9 @@ def _several(read: Callable[[str], Any], most: int) -> Callable[[str], list[Any]
     return several
 
 
-_CHANCE, _REAL, _CELL = _between(0, 1), _between(-MAX_NUMBER), _pair(_count(0, 10**9), "ROW,COLUMN")
+_CHANCE = _between(0, 1)
+_REAL = _between(-MAX_NUMBER)
+_CELL = _pair(_count(0, 10**9), "ROW,COLUMN")
 read_arms = _several(_CHANCE, 100)
 
 # Each option once: how to read it, what it means, and what to call its value.

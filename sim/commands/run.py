@@ -78,9 +78,7 @@ def levels(options: Options, progress: Progress) -> Report:
         for name, path in shipped().items()
     ]
     return Report(
-        "Shipped levels",
-        [Sheet("", [(each["name"], each["about"]) for each in listed])],
-        lambda: {"levels": listed},
+        "Shipped levels", [Sheet("", [(each["name"], each["about"]) for each in listed])], lambda: {"levels": listed}
     )
 
 
@@ -91,15 +89,9 @@ def solve(options: Options, progress: Progress) -> Report:
         options.solver or "auto"
     ).lower() in METHODS.keys() - {"auto"}
     if options.sensors or (_hidden(options, problem) and not seeing):
-        _refuse(
-            options,
-            "iterations policy risk long_run",
-            "is for a robot that sees its state, not for --sensors",
-        )
+        _refuse(options, "iterations policy risk long_run", "is for a robot that sees its state, not for --sensors")
         return sensing.bounds_report(
-            problem,
-            progress=progress,
-            **options.given("solver", "seconds", "tolerance", "horizon", "seed", "output"),
+            problem, progress=progress, **options.given("solver", "seconds", "tolerance", "horizon", "seed", "output")
         )
     _refuse(options, "seconds output", "needs --sensors")
     if options.solver in SOLVERS.keys() - METHODS.keys():
@@ -144,7 +136,8 @@ def analyze(options: Options, progress: Progress) -> Report:
 
 def information(options: Options, progress: Progress) -> Report:
     problem, history = _problem(options), options.history or ""
-    belief, steps = sensing.belief_after(problem, history)[0], parse_history(problem, history)
+    belief = sensing.belief_after(problem, history)[0]
+    steps = parse_history(problem, history)
     return sensing.information_report(
         problem, belief, steps[-1][0] if steps else 0, progress=progress, **options.given("curve", "seconds")
     )
@@ -163,7 +156,8 @@ def tune(options: Options, progress: Progress) -> Report:
         return small_decisions.posterior_report(options.data, **given)
     if not options.level:
         raise InputError("give a LEVEL to tune on, or --data")
-    problem, knobs = _problem(options), [Knob.parse(text) for text in options.vary or ["exploration=0.02:3"]]
+    problem = _problem(options)
+    knobs = [Knob.parse(text) for text in options.vary or ["exploration=0.02:3"]]
     if len({knob.name for knob in knobs}) < len(knobs):
         raise InputError("--vary names a setting twice")
     agent = (
@@ -207,19 +201,12 @@ def export(options: Options, progress: Progress) -> Report:
 
 
 def _exhibit(options: Options, progress: Progress) -> Exhibit:
-    problem, show = (
-        _problem(options),
-        solving.pick("thing to show", options.show or "values", dict.fromkeys(("values", "policy", "q", "visits"))),
-    )
-    solver, animated = (
-        solving.pick("solver", options.solver or "vi", METHODS),
-        options.out.lower().endswith(".gif"),
-    )
+    problem = _problem(options)
+    show = solving.pick("thing to show", options.show or "values", dict.fromkeys(("values", "policy", "q", "visits")))
+    solver = solving.pick("solver", options.solver or "vi", METHODS)
+    animated = options.out.lower().endswith(".gif")
     solution = solving.solution_of(
-        problem,
-        options.solver or "auto",
-        iterations=None if animated else options.iterations,
-        progress=progress,
+        problem, options.solver or "auto", iterations=None if animated else options.iterations, progress=progress
     )
     if solution.shortfall:
         raise InputError(f"the solver stopped short: {solution.shortfall}", problem.name)
@@ -231,9 +218,7 @@ def _exhibit(options: Options, progress: Progress) -> Exhibit:
     )
     if show == "visits":
         scene = replace(
-            scene,
-            heat=presence(problem.model.following(solution.policy), problem.step_limit),
-            meaning="visits",
+            scene, heat=presence(problem.model.following(solution.policy), problem.step_limit), meaning="visits"
         )
     episode = None
     if options.episode or options.agent or options.sensors:
@@ -243,12 +228,7 @@ def _exhibit(options: Options, progress: Progress) -> Exhibit:
         scene = scene if agent.sees else Scene(problem, problem.model.start, "belief", chances=True)
     theme = solving.pick("theme", options.theme or "light", THEMES)
     return Exhibit(
-        scene,
-        METHODS[solver].method,
-        episode.moves if episode else None,
-        show == "policy",
-        options.iterations,
-        theme,
+        scene, METHODS[solver].method, episode.moves if episode else None, show == "policy", options.iterations, theme
     )
 
 

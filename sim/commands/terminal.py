@@ -68,7 +68,8 @@ def _sheet_of(scene: Scene) -> Sheet | str:
         )
 
     def cell(state: int) -> str:
-        tile, symbol = level.tile_at(level.cell_of(state)), problem.ending_name(state)
+        tile = level.tile_at(level.cell_of(state))
+        symbol = problem.ending_name(state)
         if tile.wall or tile.restart:
             return f"{symbol}    "
         return (
@@ -111,11 +112,7 @@ def showing_progress() -> Iterator[Progress]:
         from rich import progress as bars
         from rich.console import Console
 
-        columns = (
-            bars.BarColumn(),
-            bars.TimeElapsedColumn(),
-            bars.TextColumn("{task.description}", markup=False),
-        )
+        columns = (bars.BarColumn(), bars.TimeElapsedColumn(), bars.TextColumn("{task.description}", markup=False))
         with bars.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
             task = bar.add_task("", total=None)
             while not done.wait(0.1):

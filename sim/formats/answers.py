@@ -121,9 +121,7 @@ def _fit(rows: list[Row], standable: Mask, wall: Mask) -> list[Row]:
     if len(filled) != height:
         line = filled[min(height, len(filled) - 1)][0] if filled else rows[0][0]
         raise _Misfit(
-            len(filled) > 0,
-            f"the table has {len(filled)} rows of numbers or arrows, but the map has {height}",
-            line,
+            len(filled) > 0, f"the table has {len(filled)} rows of numbers or arrows, but the map has {height}", line
         )
 
     table = _without_margins([cells for _, cells in filled], width)

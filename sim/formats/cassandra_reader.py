@@ -246,10 +246,8 @@ class _Reader:
             row = action * states + target
             if count[row].sum(dtype=np.int64) > MAX_CELLS:
                 raise InputError(f"the rewards cover over {MAX_CELLS:,} cases, which is the limit", line=self.line)
-            case, entry = (
-                np.repeat(np.arange(len(row)), count[row]),
-                ranges(starts_of(count)[row], count[row]),
-            )
+            case = np.repeat(np.arange(len(row)), count[row])
+            entry = ranges(starts_of(count)[row], count[row])
             paid = rewards.look_up(np.stack((action[case], state[case], target[case], heard[2][entry])))
             payoff = floats(np.bincount(case, paid * likelihood[entry], len(row)))
         else:

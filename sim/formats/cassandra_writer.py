@@ -46,7 +46,8 @@ def cassandra_text(problem: Problem, hidden: bool) -> str:
         for state in kept
     ]
     states = _names(wanted, "s", ["end"] * bool(len(exits)) + ["begin"] * draws_start)
-    name, actions = dict(zip(kept.tolist(), states, strict=False)), _names(list(problem.actions), "a", [])
+    name = dict(zip(kept.tolist(), states, strict=False))
+    actions = _names(list(problem.actions), "a", [])
     any_reading = " : *" * hidden
 
     lines = [f"# {' '.join(text.split())}" for text in (problem.name, problem.about) if text]

@@ -23,11 +23,7 @@ def read_diagram(path: Path) -> tuple[str, Diagram]:
 def parse_diagram(text: str, name: str) -> tuple[str, Diagram]:
     root = compose(text)
     top = fields_of(root, "a diagram", ("name", "chance", "decisions", "utilities"))
-    keys = {
-        "chance": ("values", "given", "table"),
-        "decisions": ("values", "knows"),
-        "utilities": ("given", "table"),
-    }
+    keys = {"chance": ("values", "given", "table"), "decisions": ("values", "knows"), "utilities": ("given", "table")}
     nodes: dict[str, dict[str, dict[str, Node]]] = {section: {} for section in keys}
     places: dict[str, Node] = {}
     for section, known in keys.items():

@@ -48,34 +48,28 @@ def _table(core: Any, name: str, limit: int | None) -> Table:
     row, target, chance, payoff = floats(listed).T
     start = np.append(getattr(core, "initial_state_distrib", np.ones(states)), 0)
     model = from_outcomes(
-        Outcomes(ints(row), ints(target), chance, payoff),
-        np.zeros((states + 1, actions)),
-        start / start.sum(),
-        1.0,
+        Outcomes(ints(row), ints(target), chance, payoff), np.zeros((states + 1, actions)), start / start.sum(), 1.0
     )
     return Table(
-        name,
-        model,
-        (*map(str, range(states)), "end"),
-        tuple(map(str, range(actions))),
-        max_steps=limit,
-        shown=states,
+        name, model, (*map(str, range(states)), "end"), tuple(map(str, range(actions))), max_steps=limit, shown=states
     )
 
 
 def _lookalikes(core: Any, name: str, limit: int | None) -> list[tuple[Grid, list[int]]]:
     """Grids that the environment might be, each with Gymnasium's numbers for up, right, down and left."""
-    kind, chances = (
-        type(core).__name__,
-        [outcome[0] for outcome in max((row[0] for row in core.P.values()), key=len)],
-    )
+    kind = type(core).__name__
+    chances = [outcome[0] for outcome in max((row[0] for row in core.P.values()), key=len)]
     slip = Slip.sideways(2 * chances[0] if len(chances) == 3 else 0)
     if kind == "FrozenLakeEnv":
-        rows, step, order = [row.tobytes().decode().replace("F", ".") for row in core.desc], 0.0, [3, 2, 1, 0]
+        rows = [row.tobytes().decode().replace("F", ".") for row in core.desc]
+        step = 0.0
+        order = [3, 2, 1, 0]
         tiles = {**BUILT_IN, "H": Tile(reward=0.0, label="hole", terminal=True)}
     elif kind == "CliffWalkingEnv":
         height, width = core.shape
-        rows, step, order = [*["." * width] * (height - 1), "S" + "C" * (width - 2) + "G"], -1.0, [0, 1, 2, 3]
+        rows = [*["." * width] * (height - 1), "S" + "C" * (width - 2) + "G"]
+        step = -1.0
+        order = [0, 1, 2, 3]
         tiles = {
             **BUILT_IN,
             "G": Tile(reward=-1.0, terminal=True),
@@ -91,7 +85,8 @@ def _lookalikes(core: Any, name: str, limit: int | None) -> list[tuple[Grid, lis
 def _agree(grid: Grid, table: Table, order: list[int]) -> bool:
     """Whether the grid has the table's chances and rewards, so that an unusual variant is never misread."""
     live = np.flatnonzero(~grid.final)
-    ours, theirs = ints((4 * live[:, None] + np.arange(4)).ravel()), ints((4 * live[:, None] + order).ravel())
+    ours = ints((4 * live[:, None] + np.arange(4)).ravel())
+    theirs = ints((4 * live[:, None] + order).ravel())
     gap = grid.model.matrix(ours)[:, live] - table.model.matrix(theirs)[:, live]
     return abs(gap).max() < 1e-12 and np.allclose(
         grid.model.rewards().ravel()[ours], table.model.rewards().ravel()[theirs]

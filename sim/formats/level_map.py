@@ -67,8 +67,7 @@ def _check_plain(node: ScalarNode, lines: list[str], symbols: Sequence[str]) -> 
     rest = lines[node.end_mark.line][node.end_mark.column :].strip() if node.end_mark.line < len(lines) else ""
     if not node.style and rest.startswith("#") and _only_tiles(rest, symbols):
         raise fail(
-            node,
-            f"YAML reads `#` as the start of a comment and cuts this row short; quote it, or {_USE_A_BLOCK}",
+            node, f"YAML reads `#` as the start of a comment and cuts this row short; quote it, or {_USE_A_BLOCK}"
         )
 
 

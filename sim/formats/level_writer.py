@@ -78,10 +78,8 @@ def _map(level: Level, indent: int = 2, between: str = "") -> str:
 def _fresh(level: Level) -> str:
     defaults = Level(level.cells, name="")
     keys = [key for key in LEVEL_KEYS if key == "discount" or getattr(level, key) != getattr(defaults, key)]
-    text, tiles = (
-        "".join(f"{key}: {_value(key, getattr(level, key))}\n" for key in keys),
-        _tile_lines(level, BUILT_IN),
-    )
+    text = "".join(f"{key}: {_value(key, getattr(level, key))}\n" for key in keys)
+    tiles = _tile_lines(level, BUILT_IN)
     return text + (tiles and "tiles:\n" + tiles) + "map: |\n" + _map(level)
 
 
@@ -139,11 +137,7 @@ def _map_splice(level: Level, key: Node, node: Node) -> Splice:
     begin = source.index("\n", node.start_mark.index) + 1
     block = source[begin : node.end_mark.index].rstrip("\n")
     first = block.lstrip("\n").split("\n", 1)[0]
-    return (
-        begin,
-        begin + len(block) + 1,
-        _map(level, len(first) - len(first.lstrip()), " " * (" " in first.strip())),
-    )
+    return (begin, begin + len(block) + 1, _map(level, len(first) - len(first.lstrip()), " " * (" " in first.strip())))
 
 
 def _replacing(source: str, key: Node, node: Node, text: str) -> Splice:
@@ -162,7 +156,9 @@ def _end(node: Node) -> int:
 
 def _comments(source: str, root: Node, begin: int = 0, end: int | None = None) -> list[str]:
     """Every `#` that lies outside a value."""
-    spans, waiting, seen = [(len(source) if end is None else end,) * 2], [root], set()
+    spans = [(len(source) if end is None else end,) * 2]
+    waiting = [root]
+    seen = set()
     while waiting:
         node = waiting.pop()
         if isinstance(node, ScalarNode):

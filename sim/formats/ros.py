@@ -57,10 +57,7 @@ def _read_image(path: Path, blocked: Mask, uses_alpha: bool, pixels_per_cell: fl
     from PIL import Image
 
     try:
-        with (
-            warnings.catch_warnings(action="ignore"),
-            Image.open(path, formats=["PPM", "PNG", "BMP"]) as image,
-        ):
+        with warnings.catch_warnings(action="ignore"), Image.open(path, formats=["PPM", "PNG", "BMP"]) as image:
             if image.width * image.height > _MAX_PIXELS:
                 raise InputError(f"the image is over the limit of {_MAX_PIXELS:,} pixels")
             check_size(*(int(side / pixels_per_cell) for side in (image.height, image.width)))

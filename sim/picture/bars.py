@@ -27,10 +27,8 @@ def draw_bars(canvas: Canvas, scene: Scene, box: Box) -> None:
         return
     problem, theme, width = scene.problem, canvas.theme, bar_at(scene, box, 0).width
     finite = scene.heat[np.isfinite(scene.heat)]
-    low, high = (
-        float(finite.min(initial=0)),
-        1.0 if scene.chances and width >= _NAMED_FROM else float(finite.max(initial=0)),
-    )
+    low = float(finite.min(initial=0))
+    high = 1.0 if scene.chances and width >= _NAMED_FROM else float(finite.max(initial=0))
     high = high if high > low else low + 1
     area = box.cut_top(70)[1].cut_top(-62)[1]
 

@@ -33,7 +33,8 @@ class BitmapCanvas(Canvas):
         return left, top, max(right, left + 1), max(bottom, top + 1)
 
     def rect(self, box: Box, colour: Colour, radius: float = 0, stroke: float = 0, opacity: float = 1) -> None:
-        (left, top, right, bottom), paint = self._edges(box), (*colour, round(255 * opacity))
+        (left, top, right, bottom) = self._edges(box)
+        paint = (*colour, round(255 * opacity))
         corner = min(round(radius * self._scale), (right - left - 1) // 2, (bottom - top - 1) // 2)
         fill, outline = (None, paint) if stroke else (paint, None)
         self._draw.rounded_rectangle(

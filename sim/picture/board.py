@@ -12,7 +12,10 @@ from sim.picture.scene import NUMBERS_FROM, Scene
 from sim.picture.theme import LIGHT, SHADES, Colour, ink, mix, shades
 from sim.sums import plain
 
-_TILES_FROM, _ARROWS_FROM, _LABELS_FROM, _ARROW_BESIDE_FROM = 26, 8, 50, 90
+_TILES_FROM = 26
+_ARROWS_FROM = 8
+_LABELS_FROM = 50
+_ARROW_BESIDE_FROM = 90
 _MOST_ARROWS = 5000
 _WALL, _FLOOR, _GOOD, _BAD, _RESTART = range(SHADES, SHADES + 5)
 
@@ -114,7 +117,8 @@ def _draw_small(
     level, top, left = scene.level, window[0].start, window[1].start
     if scene.policy is not None and frame.cell >= _ARROWS_FROM and np.count_nonzero(pixels < SHADES) <= _MOST_ARROWS:
         rows, columns = np.nonzero(pixels < SHADES)
-        actions, size = scene.policy.reshape(level.shape)[window][rows, columns], round(0.42 * frame.cell)
+        actions = scene.policy.reshape(level.shape)[window][rows, columns]
+        size = round(0.42 * frame.cell)
         for row, column, action, colour in zip(
             rows.tolist(), columns.tolist(), actions.tolist(), pixels[rows, columns].tolist(), strict=True
         ):
@@ -151,7 +155,8 @@ def _draw_cell(canvas: Canvas, scene: Scene, frame: Frame, cell: Cell, tile: Til
     if _marked(tile) or tile.label:
         _draw_properties(canvas, level, box, tile, level.symbol_at(cell), colour)
     numbered = scene.heat is not None and scene.numbers and size >= NUMBERS_FROM
-    makes_way, stacked = state == scene.robot, numbered and scene.policy is not None and size < _ARROW_BESIDE_FROM
+    makes_way = state == scene.robot
+    stacked = numbered and scene.policy is not None and size < _ARROW_BESIDE_FROM
     if scene.heat is not None and numbered:
         text = scene.text(scene.heat[state], brief=scene.chances or size < 60)
         height = min(
@@ -222,12 +227,7 @@ def _draw_properties(canvas: Canvas, level: Level, box: Box, tile: Tile, symbol:
         _badge(canvas, box.at(0.15, 0.15), size, symbol, filled=True)
     if tile.signal:
         for ring in (0.035, 0.075, 0.115):
-            canvas.disc(
-                box.at(0.16, 0.16),
-                ring * size,
-                canvas.theme.warning,
-                stroke=max(1, size / 70) * (ring > 0.05),
-            )
+            canvas.disc(box.at(0.16, 0.16), ring * size, canvas.theme.warning, stroke=max(1, size / 70) * (ring > 0.05))
     if tile.reward is not None and size >= NUMBERS_FROM - 4:
         canvas.text(
             "+" * (tile.reward > 0) + plain(tile.reward, 3),
@@ -253,7 +253,9 @@ def _badge(canvas: Canvas, centre: Point, cell: float, text: str, filled: bool) 
 
 
 def _draw_triangles(canvas: Canvas, scene: Scene, box: Box, q: NDArray[np.float64], chosen: int | None) -> None:
-    half, seam, places = box.width / 2, max(1.0, box.width / 70), scene.shares(q)
+    half = box.width / 2
+    seam = max(1.0, box.width / 70)
+    places = scene.shares(q)
     canvas.rect(box, canvas.theme.page)
     corners: tuple[Point, ...] = ((0, -seam), (seam - half, -half), (half - seam, -half))
     for action, (down, across) in enumerate(STEPS):
@@ -261,21 +263,14 @@ def _draw_triangles(canvas: Canvas, scene: Scene, box: Box, q: NDArray[np.float6
         canvas.polygon(box.centre, corners, colour)
         corners = tuple((-y, x) for x, y in corners)
         if scene.numbers and box.width >= 64:
-            text, height = scene.text(q[action], brief=box.width < 150), round(max(9, 0.095 * box.width))
+            text = scene.text(q[action], brief=box.width < 150)
+            height = round(max(9, 0.095 * box.width))
             canvas.text(
-                text,
-                box.at(0.5 + 0.31 * across, 0.5 + 0.37 * down),
-                height,
-                ink(colour),
-                CENTRE,
-                bold=action == chosen,
+                text, box.at(0.5 + 0.31 * across, 0.5 + 0.37 * down), height, ink(colour), CENTRE, bold=action == chosen
             )
         if action == chosen:
             canvas.arrow(
-                box.at(0.5 + 0.09 * across, 0.5 + 0.14 * down),
-                action,
-                round(max(4, 0.05 * box.width)),
-                ink(colour),
+                box.at(0.5 + 0.09 * across, 0.5 + 0.14 * down), action, round(max(4, 0.05 * box.width)), ink(colour)
             )
 
 
@@ -297,23 +292,15 @@ def draw_robot(canvas: Canvas, centre: Point, cell: float, ghost: bool = False, 
         canvas.disc(centre, 7, (17, 18, 22), opacity=0.8)
         canvas.disc(centre, 5, canvas.theme.path if ghost else LIGHT)
         return
-    unit, opacity = (0.04 if cell >= 70 else 0.052) * cell, 0.62 if ghost else 1.0
+    unit = (0.04 if cell >= 70 else 0.052) * cell
+    opacity = 0.62 if ghost else 1.0
     y -= 0.06 * cell * (cell >= NUMBERS_FROM)
 
     def part(
-        left: float,
-        top: float,
-        width: float,
-        height: float,
-        colour: Colour,
-        radius: float,
-        solid: float = opacity,
+        left: float, top: float, width: float, height: float, colour: Colour, radius: float, solid: float = opacity
     ) -> None:
         canvas.rect(
-            Box(x + left * unit, y + top * unit, width * unit, height * unit),
-            colour,
-            radius * unit,
-            opacity=solid,
+            Box(x + left * unit, y + top * unit, width * unit, height * unit), colour, radius * unit, opacity=solid
         )
 
     part(-5.6, -0.8, 11.2, 5.2, (17, 18, 22), 1.4)

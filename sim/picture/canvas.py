@@ -49,15 +49,14 @@ class Box(NamedTuple):
     def cut_top(self, height: float) -> tuple["Box", "Box"]:
         """The strip, and the rest. A negative size cuts from the other side."""
         split = height if height >= 0 else self.height + height
-        top, bottom = (
-            self._replace(height=split),
-            Box(self.x, self.y + split, self.width, self.height - split),
-        )
+        top = self._replace(height=split)
+        bottom = Box(self.x, self.y + split, self.width, self.height - split)
         return (top, bottom) if height >= 0 else (bottom, top)
 
     def cut_left(self, width: float) -> tuple["Box", "Box"]:
         split = width if width >= 0 else self.width + width
-        left, right = self._replace(width=split), Box(self.x + split, self.y, self.width - split, self.height)
+        left = self._replace(width=split)
+        right = Box(self.x + split, self.y, self.width - split, self.height)
         return (left, right) if width >= 0 else (right, left)
 
     def columns(self, *shares: float, gap: float = 6) -> list["Box"]:
@@ -94,21 +93,11 @@ class Canvas(ABC):
         """Stretched without smoothing."""
 
     def disc(self, centre: Point, radius: float, colour: Colour, stroke: float = 0, opacity: float = 1) -> None:
-        self.rect(
-            Box(centre[0] - radius, centre[1] - radius, 2 * radius, 2 * radius),
-            colour,
-            radius,
-            stroke,
-            opacity,
-        )
+        self.rect(Box(centre[0] - radius, centre[1] - radius, 2 * radius, 2 * radius), colour, radius, stroke, opacity)
 
     def arrow(self, centre: Point, direction: int, size: float, colour: Colour) -> None:
         """A triangle that points up, right, down or left."""
-        corners: tuple[Point, ...] = (
-            (0, -0.55 * size),
-            (0.62 * size, 0.45 * size),
-            (-0.62 * size, 0.45 * size),
-        )
+        corners: tuple[Point, ...] = ((0, -0.55 * size), (0.62 * size, 0.45 * size), (-0.62 * size, 0.45 * size))
         for _ in range(direction):
             corners = tuple((-y, x) for x, y in corners)
         self.polygon(centre, corners, colour)

@@ -61,9 +61,7 @@ class _Axis(NamedTuple):
     def shares(self, values: Floats) -> Floats:
         with np.errstate(divide="ignore", invalid="ignore"):
             shares: Floats = np.clip(
-                ((np.log10(np.maximum(values, 0)) if self.log else values) - self.low) / (self.high - self.low),
-                0,
-                1,
+                ((np.log10(np.maximum(values, 0)) if self.log else values) - self.low) / (self.high - self.low), 0, 1
             )
         return shares
 
@@ -105,10 +103,8 @@ def draw_chart(canvas: Canvas, chart: Chart, box: Box) -> None:
     area = inner.cut_left(margin)[1].cut_top(-30 if tall else -16)[1].cut_top(4)[1]
 
     def places(x: ArrayLike, y: ArrayLike) -> list[Point]:
-        xs, ys = (
-            area.x + across.shares(floats(x)) * area.width,
-            area.bottom - up.shares(floats(y)) * area.height,
-        )
+        xs = area.x + across.shares(floats(x)) * area.width
+        ys = area.bottom - up.shares(floats(y)) * area.height
         known = ~(np.isnan(xs) | np.isnan(ys))
         points = list(zip(xs[known].tolist(), ys[known].tolist(), strict=True))
         return points if len(points) <= _MOST_POINTS else [*points[:: len(points) // _MOST_POINTS + 1], points[-1]]
@@ -116,10 +112,8 @@ def draw_chart(canvas: Canvas, chart: Chart, box: Box) -> None:
     for tick, (_, y) in zip(y_ticks, places(np.ones(len(y_ticks)), y_ticks), strict=True):
         canvas.lines([(area.x, y), (area.right, y)], mix(theme.card, theme.line, 0.5))
         canvas.text(_tick_text(tick), (area.x - 6, y), 11, theme.faint, RIGHT)
-    x_ticks, room = (
-        across.ticks(area.width / 60),
-        area.right - (0 if tall else canvas.measure(chart.x_label, 11) + 16),
-    )
+    x_ticks = across.ticks(area.width / 60)
+    room = area.right - (0 if tall else canvas.measure(chart.x_label, 11) + 16)
     for tick, (x, _) in zip(x_ticks, places(x_ticks, np.ones(len(x_ticks))), strict=True):
         if x <= room:
             canvas.text(_tick_text(tick), (x, area.bottom + 10), 11, theme.faint, CENTRE)
@@ -132,10 +126,8 @@ def draw_chart(canvas: Canvas, chart: Chart, box: Box) -> None:
     )
 
     for index, series in enumerate(chart.series):
-        colour, points = (
-            SERIES[(index if series.colour is None else series.colour) % len(SERIES)],
-            places(series.x, series.y),
-        )
+        colour = SERIES[(index if series.colour is None else series.colour) % len(SERIES)]
+        points = places(series.x, series.y)
         if series.kind == "bars":
             width = max(1.0, 0.85 * area.width / 1.08 / max(len(points), 8))
             for x, y in points:
@@ -166,9 +158,7 @@ def _draw_key(canvas: Canvas, chart: Chart, box: Box) -> Box:
             width, named = canvas.measure(series.name, 11) + 28, True
             x, y = (box.x, y + 16) if x + width - 12 > box.right else (x, y)
             canvas.rect(
-                Box(x, y - 4, 9, 9),
-                SERIES[(index if series.colour is None else series.colour) % len(SERIES)],
-                2,
+                Box(x, y - 4, 9, 9), SERIES[(index if series.colour is None else series.colour) % len(SERIES)], 2
             )
             canvas.text(series.name, (x + 14, y), 11, canvas.theme.text)
             x += width

@@ -56,7 +56,8 @@ class SvgCanvas(Canvas):
         self._parts.append(f'<polyline points="{_points(points)}" {paint}/>')
 
     def text(self, text: str, at: Point, size: float, colour: Colour, align: float = LEFT, bold: bool = False) -> None:
-        anchor, weight = ("start", "middle", "end")[round(2 * align)], ' font-weight="bold"' * bold
+        anchor = ("start", "middle", "end")[round(2 * align)]
+        weight = ' font-weight="bold"' * bold
         style = f'font-size="{size:.1f}" fill="{_code(colour)}" text-anchor="{anchor}"{weight}'
         safe = escape("".join(filter(str.isprintable, text)))
         self._parts.append(f'<text x="{at[0]:.1f}" y="{at[1] + 0.36 * size:.1f}" {style}>{safe}</text>')

@@ -9,11 +9,7 @@ from sim.sums import plain, signed, sums_at
 
 def check_report(grid: Grid, answer: Answer, sweeps: int | None = None) -> Report:
     level, verdict = grid.level, check(grid.level, answer, sweeps)
-    data = {
-        "correct": verdict.correct,
-        "wrong_cells": verdict.wrong_cells,
-        "likely_cause": verdict.likely_cause,
-    }
+    data = {"correct": verdict.correct, "wrong_cells": verdict.wrong_cells, "likely_cause": verdict.likely_cause}
     title = grid.name + (f", after sweep {sweeps}" if sweeps is not None else "")
     if verdict.correct:
         return Report(title, ["Correct."], lambda: data)

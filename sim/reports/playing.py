@@ -78,14 +78,7 @@ def _comparison(problem: Problem, results: dict[str, Results]) -> Report:
                 ends,
             )
         )
-    header = (
-        "agent",
-        "return (95%)",
-        *["less the first's"] * (len(results) > 1),
-        "moves",
-        "ms a move",
-        "endings",
-    )
+    header = ("agent", "return (95%)", *["less the first's"] * (len(results) > 1), "moves", "ms a move", "endings")
     shares = np.linspace(0, 1, min(len(first.returns), 300))
     chart = Chart(
         "Returns, from the worst episode to the best",
@@ -131,18 +124,13 @@ def outcomes_report(
     chain = model.following(policy) if policy is not None and len(policy) else model.at_random()
     solution = solution or solve(chain, watch=watching(progress))
     visits = flow(chain)
-    chances, spread = (
-        endings(problem, visits),
-        returns(chain, solution.values, lambda done: progress(done, "Following every return")),
-    )
+    chances = endings(problem, visits)
+    spread = returns(chain, solution.values, lambda done: progress(done, "Following every return"))
     cutoff, tail = spread.worst(_WORST)
     facts = [
         (ending_title(problem, name), f"{chance:.6g}") for name, chance in chances.items() if chance or name != NEVER
     ]
-    facts += [
-        ("Expected moves", signed(visits.moves, 6)),
-        ("Expected return", signed(solution.start_value, 6)),
-    ]
+    facts += [("Expected moves", signed(visits.moves, 6)), ("Expected return", signed(solution.start_value, 6))]
     facts += [("The worst 5% earn at most", signed(cutoff, 4)), ("and on average", signed(tail, 4))]
     shown = (np.cumsum(spread.chance) > 1e-4) & (np.cumsum(spread.chance[::-1])[::-1] > 1e-4)
     chart = Chart(
@@ -185,17 +173,10 @@ def outcomes_report(
 
 
 def stress_report(
-    problem: Problem,
-    kind: type[Agent],
-    settings: Settings,
-    *,
-    episodes: int | None = None,
-    progress: Progress = silent,
+    problem: Problem, kind: type[Agent], settings: Settings, *, episodes: int | None = None, progress: Progress = silent
 ) -> Report:
-    count, agent = (
-        episodes or (500 if kind.searches else stressing.EPISODES),
-        kind(problem, settings, watching(progress, "Preparing the agent")),
-    )
+    count = episodes or (500 if kind.searches else stressing.EPISODES)
+    agent = kind(problem, settings, watching(progress, "Preparing the agent"))
     found = stressing.stress(
         agent, count, seed=settings.seed, watch=lambda done: progress(done / count, "Provoking failures")
     )

@@ -49,12 +49,7 @@ def vectors_chart(problem: Problem, policy: Policy, title: str, marks: tuple[tup
     for run in np.split(np.arange(len(x)), 1 + np.flatnonzero(np.diff(acting))):
         name = problem.actions[acting[run[0]]]
         series.append(
-            Series(
-                name * all(each.name != name for each in series),
-                x[run],
-                best[run],
-                colour=int(acting[run[0]]),
-            )
+            Series(name * all(each.name != name for each in series), x[run], best[run], colour=int(acting[run[0]]))
         )
     depth = max(float(np.ptp(best)), 0.05 * problem.model.reward_scale())
     span = (float(best.min()) - depth, float(best.max()) + 0.2 * depth)
@@ -69,7 +64,9 @@ def bounds_of(problem: Problem, solver: str = "auto", **options: Any) -> Bounds:
 def bounds_report(
     problem: Problem, solver: str = "auto", *, output: Path | None = None, progress: Progress = silent, **options: Any
 ) -> Report:
-    solver, seconds, horizon = solver.lower(), options.get("seconds"), options.get("horizon")
+    solver = solver.lower()
+    seconds = options.get("seconds")
+    horizon = options.get("horizon")
     history: list[tuple[float, float, float]] = []
 
     def watch(now: float, lower: float, upper: float) -> None:
@@ -140,10 +137,7 @@ def belief_after(problem: Problem, history: str, particles: int | None = None, s
 def filter_report(problem: Problem, history: str = "", *, particles: int | None = None, seed: int = 0) -> Report:
     belief, probability = belief_after(problem, history, particles, seed)
     facts = [
-        (
-            "Density of the readings" if problem.sensing.beams else "Chance of the readings",
-            f"{probability:.6g}",
-        ),
+        ("Density of the readings" if problem.sensing.beams else "Chance of the readings", f"{probability:.6g}"),
         ("Uncertainty", f"{entropy(belief):.2f} bits"),
         ("Likeliest", problem.state_name(int(belief.argmax()))),
     ]
@@ -204,9 +198,7 @@ def information_report(
         )
         chart = Chart("Best return from the start, by sensor error", series, "sensor error")
         return Report(
-            problem.name,
-            [*blocks, chart, table],
-            lambda: data | {"curve": [point._asdict() for point in points]},
+            problem.name, [*blocks, chart, table], lambda: data | {"curve": [point._asdict() for point in points]}
         )
 
     if curve:

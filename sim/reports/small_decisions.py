@@ -37,11 +37,7 @@ def bandit_report(
 
         results[name] = regret(floats(arms), name, rounds=rounds, runs=runs, seed=seed, epsilon=epsilon, watch=watch)
     rows = [
-        (
-            RULES[name].title,
-            f"{each.mean[-1]:.1f} ± {each.stderr[-1]:.1f}",
-            *(f"{pulls:.0f}" for pulls in each.pulls),
-        )
+        (RULES[name].title, f"{each.mean[-1]:.1f} ± {each.stderr[-1]:.1f}", *(f"{pulls:.0f}" for pulls in each.pulls))
         for name, each in results.items()
     ]
     turns = np.unique(np.linspace(1, rounds, 200).round().astype(int))
@@ -55,12 +51,7 @@ def bandit_report(
         *(f"{rule.title}: {rule.explanation}" for rule in RULES.values()),
     ]
     rules = {
-        name: {
-            "regret": each.mean[-1],
-            "stderr": each.stderr[-1],
-            "pulls": each.pulls,
-            "curve": each.mean[turns - 1],
-        }
+        name: {"regret": each.mean[-1], "stderr": each.stderr[-1], "pulls": each.pulls, "curve": each.mean[turns - 1]}
         for name, each in results.items()
     }
     return Report(
@@ -96,9 +87,7 @@ def decide_report(name: str, diagram: Diagram) -> Report:
         {"variable": variable, "before": decision, "worth": value} for (variable, decision), value in worth.items()
     ]
     return Report(
-        name,
-        blocks,
-        lambda: {"expected_utility": strategy.utility, "policy": policy, "information": information},
+        name, blocks, lambda: {"expected_utility": strategy.utility, "policy": policy, "information": information}
     )
 
 
@@ -115,7 +104,8 @@ def posterior_report(
     """With a prior of mean 0 and variance 1."""
     x, y = floats(trials).T
     process = Process(x[:, None], y, length, noise)
-    aimed, points = process.negated() if minimise else process, np.linspace(x.min(), x.max(), 401)[:, None]
+    aimed = process.negated() if minimise else process
+    points = np.linspace(x.min(), x.max(), 401)[:, None]
     following = float(
         points[
             ACQUISITIONS[pick("acquisition", acquisition, ACQUISITIONS)](

@@ -83,14 +83,13 @@ def solution_of(
 
 
 def solve_report(problem: Problem, solver: str = "auto", progress: Progress = silent, **options: Any) -> Report:
-    schedule, horizon, given, risk = (
-        Schedule([], []),
-        options.get("horizon"),
-        options.get("policy"),
-        options.get("risk"),
-    )
+    schedule = Schedule([], [])
+    horizon = options.get("horizon")
+    given = options.get("policy")
+    risk = options.get("risk")
     solution = solution_of(problem, solver, schedule=schedule, progress=progress, **options)
-    values, policy = solution.values, solution.policy if given is None else given if len(given) else None
+    values = solution.values
+    policy = solution.policy if given is None else given if len(given) else None
     meaning = "reward per step" if options.get("long_run") else "certainty equivalent" if risk else "value"
     facts = [
         (f"Start {meaning}", signed(solution.start_value, 6)),
@@ -141,10 +140,7 @@ def solve_report(problem: Problem, solver: str = "auto", progress: Progress = si
 
     failure = solution.shortfall and f"stopped short of the tolerance: {solution.shortfall}"
     return Report(
-        problem.name,
-        [Scene(problem, values, meaning, policy=policy), Sheet("", facts), *notes],
-        data,
-        failure,
+        problem.name, [Scene(problem, values, meaning, policy=policy), Sheet("", facts), *notes], data, failure
     )
 
 
@@ -170,10 +166,8 @@ def learn_report(
     step_size: float = 0.0,
     progress: Progress = silent,
 ) -> Report:
-    method, optimum = (
-        pick("method", method, LEARNERS),
-        solve(problem.model, watch=watching(progress)).start_value,
-    )
+    method = pick("method", method, LEARNERS)
+    optimum = solve(problem.model, watch=watching(progress)).start_value
     curve: list[tuple[int, int, float, float]] = []
     for lesson in lessons(
         problem.model,
@@ -192,18 +186,10 @@ def learn_report(
     ]
     blocks: list[Block] = [
         Scene(problem, lesson.values, "learned value", policy=lesson.policy),
-        Sheet(
-            "Learning curve",
-            rows,
-            ("episodes", "moves", "true value of the policy", "return while exploring"),
-        ),
+        Sheet("Learning curve", rows, ("episodes", "moves", "true value of the policy", "return while exploring")),
         learning_chart([(done, value, earned) for done, _, value, earned in curve], optimum),
         Sheet(
-            "",
-            [
-                ("True value of the learned policy", signed(lesson.start_value, 6)),
-                ("Optimum", signed(optimum, 6)),
-            ],
+            "", [("True value of the learned policy", signed(lesson.start_value, 6)), ("Optimum", signed(optimum, 6))]
         ),
     ]
 

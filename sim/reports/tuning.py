@@ -19,13 +19,7 @@ from solvers.arrays import Floats
 
 
 def posterior_chart(
-    process: Process,
-    points: Floats,
-    x: Floats,
-    tried: Floats,
-    following: float,
-    name: str,
-    log_x: bool = False,
+    process: Process, points: Floats, x: Floats, tried: Floats, following: float, name: str, log_x: bool = False
 ) -> Chart:
     mean, deviation = process.posterior(points)
     series = (
@@ -50,7 +44,8 @@ def tune_report(
     jobs: int | None = None,
     progress: Progress = silent,
 ) -> Report:
-    objective, acquisition = pick("objective", objective, OBJECTIVES), pick("acquisition", acquisition, ACQUISITIONS)
+    objective = pick("objective", objective, OBJECTIVES)
+    acquisition = pick("acquisition", acquisition, ACQUISITIONS)
     latest: list[Trial] = []
 
     def watch(_: object) -> None:
@@ -61,22 +56,9 @@ def tune_report(
             (lambda: _tuned(problem, knobs, latest[0], objective, minimise)) if latest else None,
         )
 
-    options: dict[str, Any] = {
-        "objective": objective,
-        "minimise": minimise,
-        "acquisition": acquisition,
-        "jobs": jobs,
-    }
+    options: dict[str, Any] = {"objective": objective, "minimise": minimise, "acquisition": acquisition, "jobs": jobs}
     for trial in islice(
-        tune(
-            problem,
-            kind,
-            settings,
-            knobs,
-            episodes=episodes or default_episodes(kind),
-            watch=watch,
-            **options,
-        ),
+        tune(problem, kind, settings, knobs, episodes=episodes or default_episodes(kind), watch=watch, **options),
         trials,
     ):
         latest[:] = [trial]
@@ -84,21 +66,21 @@ def tune_report(
 
 
 def _tuned(problem: Problem, knobs: Sequence[Knob], trial: Trial, objective: str, minimise: bool) -> Report:
-    process, best = trial.process.negated() if minimise else trial.process, trial.best()
-    tried, shares = [settings_at(knobs, point) for point in process.x], np.linspace(0, 1, 101)
+    process = trial.process.negated() if minimise else trial.process
+    best = trial.best()
+    tried = [settings_at(knobs, point) for point in process.x]
+    shares = np.linspace(0, 1, 101)
     blocks: list[Block] = [
         Sheet(
             "Best trial",
-            [
-                *((name, plain(value)) for name, value in tried[best].items()),
-                (objective, plain(process.y[best])),
-            ],
+            [*((name, plain(value)) for name, value in tried[best].items()), (objective, plain(process.y[best]))],
         )
     ]
     for axis, knob in enumerate(knobs):
         points = np.tile(process.x[best], (len(shares), 1))
         points[:, axis] = shares
-        x, at = np.array([knob.at(share) for share in shares]), np.array([each[knob.name] for each in tried])
+        x = np.array([knob.at(share) for share in shares])
+        at = np.array([each[knob.name] for each in tried])
         blocks.append(
             posterior_chart(process, points, x, at, knob.at(trial.following[axis]), knob.name, knob.by_ratios)
         )

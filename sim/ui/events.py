@@ -94,10 +94,8 @@ class Events:
             ):
                 self._drag = (event.button, drag)
         elif event.type in (pygame.MOUSEMOTION, pygame.MOUSEBUTTONUP) and self._drag:
-            (button, drag), released = (
-                self._drag,
-                event.type == pygame.MOUSEBUTTONUP and event.button == self._drag[0],
-            )
+            (button, drag) = self._drag
+            released = event.type == pygame.MOUSEBUTTONUP and event.button == self._drag[0]
             self._drag = None if released else (button, drag)
             drag(ui.pointer, released)
         elif event.type == pygame.MOUSEWHEEL and (control := ui.at(ui.pointer, "wheel")) and control.wheel:

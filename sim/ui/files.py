@@ -124,12 +124,10 @@ def save_as(session: Session, then: Then | None = None) -> None:
 
 def export(session: Session, what: str = "Picture, PNG") -> None:
     """Of the board as it is now. The name's ending has the last word on the format."""
-    problem, episode, timeline, scene = (
-        session.problem,
-        session.player.episode,
-        session.timeline,
-        Scenes().main(session),
-    )
+    problem = session.problem
+    episode = session.player.episode
+    timeline = session.timeline
+    scene = Scenes().main(session)
     moves = list(episode.moves) if episode and "Episode" in what else None
     if "Episode" in what and not moves:
         raise InputError("the robot has made no move in this episode yet")
@@ -167,11 +165,7 @@ def export_report(session: Session, report: Report) -> None:
 
     suggestion = _suggestion(session, ".png")
     session.dialog = FileDialog(
-        "Export",
-        suggestion.parent,
-        f"{suggestion.stem}-{session.view.study}.png".lower(),
-        PLOT_ENDINGS,
-        chosen,
+        "Export", suggestion.parent, f"{suggestion.stem}-{session.view.study}.png".lower(), PLOT_ENDINGS, chosen
     )
 
 

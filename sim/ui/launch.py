@@ -29,14 +29,10 @@ def launch(options: Options) -> Report | None:
         raise InputError("the window needs at least {}x{}".format(*SMALLEST))
     for name in () if options.headless else options.given("script", "screenshot", "json"):
         raise InputError(f"--{name} needs --headless")
-    script, theme = (
-        read_text(options.script) if options.script else None,
-        pick("theme", options.theme or "dark", THEMES),
-    )
-    kind, document = (
-        find_agent(options.agent) if options.agent else None,
-        Document.open(options.level or "classic-4x3", overrides_of(options)),
-    )
+    script = read_text(options.script) if options.script else None
+    theme = pick("theme", options.theme or "dark", THEMES)
+    kind = find_agent(options.agent) if options.agent else None
+    document = Document.open(options.level or "classic-4x3", overrides_of(options))
     if options.headless and script is None and lacks_goal(document.problem):
         raise InputError("this map has no goal yet; give one with --goal ROW,COLUMN", options.level)
     if options.headless:
@@ -88,11 +84,7 @@ def _headless(window: Window, script: str | None, options: Options) -> Report:
     if options.screenshot:
         driver.screenshot(options.screenshot)
     data = snapshot(driver)
-    facts = [
-        ("Mode", data["mode"]),
-        ("Moves", f"{data['moves']:,}"),
-        ("Edits", f"{len(data['resolve_ms']):,}"),
-    ]
+    facts = [("Mode", data["mode"]), ("Moves", f"{data['moves']:,}"), ("Edits", f"{len(data['resolve_ms']):,}")]
     facts.append(("Frame, ms", ", ".join(f"{name} {value:.1f}" for name, value in data["frame_ms"].items())))
     checks = ["Playing, the belief, painting and undo all gave right results."] * (script is None and not fault)
     return Report(window.session.problem.name, [Sheet("", facts), *checks], lambda: data, fault)
@@ -101,12 +93,10 @@ def _headless(window: Window, script: str | None, options: Options) -> Report:
 def snapshot(driver: Driver) -> dict[str, Any]:
     """The values and the arrows are those on the board."""
     session, times = driver.session, np.array(driver.frame_ms)
-    problem, level, episode, policy = (
-        session.problem,
-        session.document.level,
-        session.player.episode,
-        session.policy,
-    )
+    problem = session.problem
+    level = session.document.level
+    episode = session.player.episode
+    policy = session.policy
     frame = session.timeline.frame if session.timeline.position is not None else None
     values = frame.values if frame else session.solved.solution.values if session.solved else None
     return {

@@ -17,7 +17,8 @@ def press_board(ui: Ui, session: Session, view: Box, press: Press) -> Drag | Non
     level, palette = session.document.level, session.palette
     if level is None or press.button not in (_LEFT, _MIDDLE, _RIGHT):
         return None
-    cell, episode = session.camera.frame(level.shape, view).cell_at(press.at), session.player.episode
+    cell = session.camera.frame(level.shape, view).cell_at(press.at)
+    episode = session.player.episode
     if press.button == _MIDDLE:
         return _pan(session, level, view, press.at, select=None)
     if press.button == _LEFT and palette.brush == "Inspect":
@@ -86,7 +87,9 @@ def _teleport(session: Session, level: Level, view: Box, cell: Cell) -> Drag | N
 
 
 def _stroke(session: Session, original: Level, view: Box, start: Cell, erase: bool, rectangle: bool) -> Drag:
-    document, gesture, (tile, wish) = session.document, object(), session.palette.tile(original, erase)
+    document = session.document
+    gesture = object()
+    (tile, wish) = session.palette.tile(original, erase)
     last: Cell | None = None
 
     def drag(point: Point, _: bool) -> None:

@@ -117,10 +117,8 @@ class Driver:
     def key(self, text: str) -> None:
         *modifiers, name = text.lower().split("+") if len(text) > 1 else [text.lower()]
         try:
-            code, mod = (
-                pygame.key.key_code(_KEY_NAMES.get(name, name)),
-                sum(_MODIFIERS[each] for each in modifiers),
-            )
+            code = pygame.key.key_code(_KEY_NAMES.get(name, name))
+            mod = sum(_MODIFIERS[each] for each in modifiers)
         except (ValueError, KeyError):
             raise InputError(f"unknown key {quoted(text)}; write one such as space, o, up or ctrl+z") from None
         pygame.event.post(pygame.Event(pygame.KEYDOWN, key=code, mod=mod, unicode=name * (len(name) == 1)))
@@ -176,10 +174,8 @@ class Driver:
         self.send(pygame.MOUSEBUTTONUP, pos=self._point(self._place(cells[-1])), button=button)
 
     def _cells(self, text: str, count: int) -> list[Cell]:
-        numbers, level = (
-            [whole(word, "a row or a column") for word in text.replace(",", " ").split()],
-            self.session.document.level,
-        )
+        numbers = [whole(word, "a row or a column") for word in text.replace(",", " ").split()]
+        level = self.session.document.level
         if len(numbers) != 2 * count or level is None:
             raise InputError(f"this step needs a grid level and {2 * count} numbers: a row, then a column")
         cells = list(zip(numbers[::2], numbers[1::2], strict=True))

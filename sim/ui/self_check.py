@@ -39,13 +39,15 @@ def self_check(driver: Driver) -> str:
 
 
 def _check_values(driver: Driver) -> str:
-    problem, solved = driver.session.problem, driver.session.live.current(driver.session.problem)
+    problem = driver.session.problem
+    solved = driver.session.live.current(driver.session.problem)
     if solved is None or solved.solution.shortfall:
         return "the level was not solved"
     values, cold = solved.solution.values, solve(problem.model)
     if not np.allclose(values, cold.values, rtol=0, atol=solved.solution.error_bound + cold.error_bound + 1e-12):
         return "the window's values differ from a cold solve"
-    outcomes, finite = problem.model.following(solved.solution.policy).outcomes(), np.isfinite(values)
+    outcomes = problem.model.following(solved.solution.policy).outcomes()
+    finite = np.isfinite(values)
     ahead = np.bincount(outcomes.row, outcomes.chance * np.where(finite, values, 0)[outcomes.target], len(values))
     summed = problem.model.following(solved.solution.policy).best_rewards() + problem.model.discount * ahead
     return (

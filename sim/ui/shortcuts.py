@@ -53,9 +53,7 @@ SHORTCUTS = (
     Shortcut("O", "Sensors only, or see everything", {"o": lambda session: session.hide(not session.hidden)}),
     Shortcut("L", "Lose the robot", {"l": lambda session: session.player.lose() if session.hidden else None}),
     Shortcut(
-        "1 to 9",
-        "Brushes",
-        {str(number): partial(_brush, name) for number, name in enumerate(list(BRUSHES)[:9], 1)},
+        "1 to 9", "Brushes", {str(number): partial(_brush, name) for number, name in enumerate(list(BRUSHES)[:9], 1)}
     ),
     Shortcut(
         ",   .",

@@ -24,7 +24,10 @@ _LARGEST_SPRITE = 240
 class SurfaceCanvas(Canvas):
     def __init__(self, theme: Theme) -> None:
         pygame.font.init()
-        self.theme, self.surface, self.scale, self.text_scale = theme, pygame.Surface((1, 1)), 1.0, 1.0
+        self.theme = theme
+        self.surface = pygame.Surface((1, 1))
+        self.scale = 1.0
+        self.text_scale = 1.0
         self._font = lru_cache(64)(lambda name, size: pygame.font.Font(font_path(name), size))
         self._words = lru_cache(4000)(self._render_text)
         self._width = lru_cache(8000)(
@@ -55,10 +58,8 @@ class SurfaceCanvas(Canvas):
         area, surface = self.pixels(box), self.surface
         if area.width <= 0 or area.height <= 0:
             return
-        corner, line = (
-            min(round(radius * self.scale), min(area.size) // 2),
-            stroke and max(stroke * self.scale, 1),
-        )
+        corner = min(round(radius * self.scale), min(area.size) // 2)
+        line = stroke and max(stroke * self.scale, 1)
         if not corner and not line and opacity == 1:
             surface.fill(colour, area.clip(surface.get_clip()))
         elif max(area.size) <= _LARGEST_SPRITE or (corner == min(area.size) // 2 and min(area.size) > 60):
@@ -129,20 +130,15 @@ class SurfaceCanvas(Canvas):
             sprite = self._words(text, self._font_size(size), colour, bold)
             self.surface.blit(
                 sprite,
-                (
-                    round(at[0] * self.scale - align * sprite.width),
-                    round(at[1] * self.scale - 0.515 * sprite.height),
-                ),
+                (round(at[0] * self.scale - align * sprite.width), round(at[1] * self.scale - 0.515 * sprite.height)),
             )
 
     def measure(self, text: str, size: float, bold: bool = False) -> float:
         return self._width(text, self._font_size(size), bold) / self.scale
 
     def raster(self, box: Box, pixels: NDArray[np.uint8], palette: list[Colour]) -> None:
-        image, area = (
-            pygame.image.frombuffer(np.ascontiguousarray(pixels).data, (pixels.shape[1], pixels.shape[0]), "P"),
-            self.pixels(box),
-        )
+        image = pygame.image.frombuffer(np.ascontiguousarray(pixels).data, (pixels.shape[1], pixels.shape[0]), "P")
+        area = self.pixels(box)
         image.set_palette(palette)
         self.surface.blit(pygame.transform.scale(image, (max(area.width, 1), max(area.height, 1))), area)
 
@@ -159,10 +155,8 @@ class SurfaceCanvas(Canvas):
         ]
         if len(pieces) == 1 and pieces[0][0] is main:
             return pieces[0][1]
-        sprite, x = (
-            pygame.Surface((sum(piece.width for _, piece in pieces), main.size("x")[1]), pygame.SRCALPHA),
-            0,
-        )
+        sprite = pygame.Surface((sum(piece.width for _, piece in pieces), main.size("x")[1]), pygame.SRCALPHA)
+        x = 0
         for font, piece in pieces:
             x = sprite.blit(piece, (x, main.get_ascent() - font.get_ascent())).right
         return sprite
@@ -209,8 +203,6 @@ def _polygon_mask(corners: tuple[Point, ...], scale: float) -> tuple[pygame.Surf
     size = (ceil(max(xs)) - left + 1, ceil(max(ys)) - top + 1)
     large = _oversampled(size, (255, 255, 255))
     pygame.draw.polygon(
-        large,
-        "white",
-        [((x - left) * _OVERSAMPLE, (y - top) * _OVERSAMPLE) for x, y in zip(xs, ys, strict=True)],
+        large, "white", [((x - left) * _OVERSAMPLE, (y - top) * _OVERSAMPLE) for x, y in zip(xs, ys, strict=True)]
     )
     return pygame.transform.smoothscale(large, size), left, top

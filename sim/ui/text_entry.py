@@ -37,7 +37,8 @@ class TextEntry:
                 canvas.pixels(typing.box), self._manager, initial_text=typing.text
             )
         self._manager.set_focus_set(self._line)
-        self._line.select_range, self._line.edit_position = [0, len(typing.text)], len(typing.text)
+        self._line.select_range = [0, len(typing.text)]
+        self._line.edit_position = len(typing.text)
 
     @property
     def text(self) -> str:

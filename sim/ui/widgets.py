@@ -37,8 +37,7 @@ class Ui:
 
     def at(self, point: Point, needs: str = "press") -> Control | None:
         return next(
-            (each for each in reversed(self.controls) if getattr(each, needs) and each.visible.holds(point)),
-            None,
+            (each for each in reversed(self.controls) if getattr(each, needs) and each.visible.holds(point)), None
         )
 
     def add(self, control: Control) -> bool:
@@ -92,10 +91,7 @@ class Ui:
     def paragraph(self, column: Column, text: str, colour: Colour | None = None, size: float = TEXT) -> None:
         for line in self.canvas.wrapped(text, column.width, size):
             self.label(
-                column.take(1.4 * size * self.canvas.text_scale, 0),
-                line,
-                colour or self.canvas.theme.faint,
-                size,
+                column.take(1.4 * size * self.canvas.text_scale, 0), line, colour or self.canvas.theme.faint, size
             )
         column.y += 6
 
@@ -105,13 +101,7 @@ class Ui:
         self.label(box.cut_left(-self.canvas.measure(value, TEXT, True) - 8)[1], name)
 
     def button(
-        self,
-        box: Box,
-        label: str,
-        tip: str,
-        act: Callable[[], object] | None,
-        on: bool = False,
-        size: float = TEXT,
+        self, box: Box, label: str, tip: str, act: Callable[[], object] | None, on: bool = False, size: float = TEXT
     ) -> None:
         """With no action, it is greyed out."""
         theme, hot = self.canvas.theme, self.clickable(box, label, tip, act)
@@ -140,10 +130,8 @@ class Ui:
             place = next((index for index, item in enumerate(items) if item.marked), 0)
             self.menu, self.scrolls["menu"] = (box, items), max(0, place - 14) * 26
 
-        theme, hot = (
-            self.canvas.theme,
-            self.clickable(box, label, tip, open_menu, [item.label for item in items]),
-        )
+        theme = self.canvas.theme
+        hot = self.clickable(box, label, tip, open_menu, [item.label for item in items])
         self.canvas.rect(box, theme.hover if hot else theme.control, 7)
         self.label(
             inner := box.inset(8, 0).cut_left(-8)[1], shown, size=self._fitting(shown, inner.width, TEXT, least=11.5)
@@ -151,13 +139,7 @@ class Ui:
         self.canvas.arrow((box.right - 12, box.centre[1]), 2, 6, theme.faint)
 
     def dropdown(
-        self,
-        box: Box,
-        label: str,
-        tip: str,
-        titles: Mapping[Key, str],
-        current: Key,
-        choose: Callable[[Key], object],
+        self, box: Box, label: str, tip: str, titles: Mapping[Key, str], current: Key, choose: Callable[[Key], object]
     ) -> None:
         items = [Item(title, partial(choose, key), tip, key == current) for key, title in titles.items()]
         self.menu_button(box, label, tip, titles.get(current, ""), items)
@@ -210,10 +192,7 @@ class Ui:
         self.label(top.cut_left(-50)[1], shown or label)
         two_places = track.step < 1 and round(value, 2) == value and abs(value) < 100
         self.label(
-            entry.inset(3, 0),
-            f"{value:.2f}".replace("-", "−") if two_places else plain(value),
-            align=RIGHT,
-            bold=True,
+            entry.inset(3, 0), f"{value:.2f}".replace("-", "−") if two_places else plain(value), align=RIGHT, bold=True
         )
         self.track(column.take(18, 4), f"{label} slider", tip, value, track, change, marks)
 
@@ -274,8 +253,7 @@ class Ui:
 
         scroll_to(offset)
         self.controls.insert(
-            first,
-            Control(box, "", "", wheel=lambda _, by: scroll_to(self.scrolls[name] - 48 * by), visible=box),
+            first, Control(box, "", "", wheel=lambda _, by: scroll_to(self.scrolls[name] - 48 * by), visible=box)
         )
         if most:
             bar = Box(box.right - 9, box.y, 9, box.height)
@@ -322,8 +300,10 @@ class Ui:
     def draw_tip(self, control: Control) -> None:
         canvas = self.canvas
         lines, step = canvas.wrapped(control.tip, 280, 12), 17 * canvas.text_scale
-        width, height = max(canvas.measure(line, 12) for line in lines) + 20, step * len(lines) + 14
-        x, y = min(self.pointer[0] + 10, self.page.right - width - 6), control.visible.bottom + 6
+        width = max(canvas.measure(line, 12) for line in lines) + 20
+        height = step * len(lines) + 14
+        x = min(self.pointer[0] + 10, self.page.right - width - 6)
+        y = control.visible.bottom + 6
         box = Box(x, y if y + height < self.page.bottom else control.visible.y - height - 6, width, height)
         canvas.rect(box, canvas.theme.text, 6)
         for index, line in enumerate(lines):

@@ -26,13 +26,7 @@ USUAL = (1280, 800)
 FRAME = 1 / 60
 _TIP_AFTER = 0.5
 _CHORES_EVERY = 0.5
-_CHANGES_THE_CONTROLS = (
-    pygame.MOUSEBUTTONDOWN,
-    pygame.KEYDOWN,
-    pygame.MOUSEWHEEL,
-    pygame.DROPFILE,
-    pygame.QUIT,
-)
+_CHANGES_THE_CONTROLS = (pygame.MOUSEBUTTONDOWN, pygame.KEYDOWN, pygame.MOUSEWHEEL, pygame.DROPFILE, pygame.QUIT)
 
 
 class Window:
@@ -111,10 +105,8 @@ class Window:
         # In a large window everything grows, or the text would be lost in it.
         scale = max(density * self._scale, (fits / 1.35) // 0.25 * 0.25) * (1.35 if view.large_text else 1)
         ui.canvas.aim(surface, min(scale, fits))
-        ui.canvas.theme, ui.canvas.text_scale = (
-            THEMES[view.theme],
-            1.12 if view.large_text and scale > fits else 1.0,
-        )
+        ui.canvas.theme = THEMES[view.theme]
+        ui.canvas.text_scale = 1.12 if view.large_text and scale > fits else 1.0
         draw_window(ui, self.session, Box(0, 0, surface.width / ui.canvas.scale, surface.height / ui.canvas.scale))
         self.events.follow_focus()
         if self.events.entry:
@@ -138,10 +130,8 @@ class Window:
             if lingering > 0:
                 self.frame(min(clock.tick(60) / 1000, 0.1))
                 continue
-            event, shown = (
-                pygame.event.wait(round(1000 * _CHORES_EVERY)),
-                (session.notice, session.dialog, session.problem),
-            )
+            event = pygame.event.wait(round(1000 * _CHORES_EVERY))
+            shown = (session.notice, session.dialog, session.problem)
             clock.tick()
             if event.type != pygame.NOEVENT:
                 lingering = 3

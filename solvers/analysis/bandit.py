@@ -58,9 +58,7 @@ RULES = {
         "earns a turn. The tree search picks its actions by the same rule.",
     ),
     "thompson": Rule(
-        "Thompson sampling",
-        thompson,
-        "Draws a chance for each arm from its Beta posterior, and pulls the highest.",
+        "Thompson sampling", thompson, "Draws a chance for each arm from its Beta posterior, and pulls the highest."
     ),
     "epsilon-greedy": Rule("ε-greedy", epsilon_greedy, "Pulls the best arm so far, but a random one with chance ε."),
 }
@@ -85,13 +83,16 @@ def regret(
     """Every rule meets the same luck."""
     world, chooser = np.random.default_rng(seed).spawn(2)
     record = Record(np.zeros((runs, len(arms))), np.zeros((runs, len(arms)), np.int32), epsilon)
-    everyone, lost, (mean, stderr) = np.arange(runs), np.zeros(runs), np.zeros((2, rounds))
+    everyone = np.arange(runs)
+    lost = np.zeros(runs)
+    (mean, stderr) = np.zeros((2, rounds))
     for turn in range(rounds):
         choices = RULES[rule].choose(record, chooser)
         record.wins[everyone, choices] += world.random(runs) < arms[choices]
         record.pulls[everyone, choices] += 1
         lost += arms.max() - arms[choices]
-        mean[turn], stderr[turn] = lost.mean(), lost.std() / np.sqrt(max(runs - 1, 1))
+        mean[turn] = lost.mean()
+        stderr[turn] = lost.std() / np.sqrt(max(runs - 1, 1))
         if watch:
             watch(turn)
     return Regret(mean, stderr, record.pulls.mean(axis=0))

@@ -58,8 +58,7 @@ def fit(x: Floats, y: Floats) -> Process:
     """The length and the noise that explain the data best. The inputs should lie in the unit cube."""
     choices = product((0.2, 0.3, 0.13, 0.5, 0.08), (1e-5, 1e-3, 0.01, 0.1, 0.4))
     return max(
-        (Process(x, y, *choice, float(y.mean()), float(y.std()) or 1.0) for choice in choices),
-        key=Process.log_evidence,
+        (Process(x, y, *choice, float(y.mean()), float(y.std()) or 1.0) for choice in choices), key=Process.log_evidence
     )
 
 

@@ -57,7 +57,9 @@ def best_strategy(diagram: Diagram) -> Strategy:
             [decision],
         ]
     stages.append([name for name in diagram.chances if not any(name in stage for stage in stages)])
-    chances, utilities, rules = list(diagram.chances.values()), list(diagram.utilities.values()), {}
+    chances = list(diagram.chances.values())
+    utilities = list(diagram.utilities.values())
+    rules = {}
 
     def neighbours(name: str) -> tuple[str, ...]:
         together = {other for factor in chances + utilities if name in factor.variables for other in factor.variables}
@@ -75,7 +77,8 @@ def best_strategy(diagram: Diagram) -> Strategy:
             weighing, paying = (
                 [factor for factor in group if name in factor.variables] for group in (chances, utilities)
             )
-            scope, own = (*neighbours(name), name), Factor((name,), np.ones(len(diagram.values[name])))
+            scope = (*neighbours(name), name)
+            own = Factor((name,), np.ones(len(diagram.values[name])))
             chances, utilities = (
                 [factor for factor in group if name not in factor.variables] for group in (chances, utilities)
             )
@@ -96,7 +99,9 @@ def best_strategy(diagram: Diagram) -> Strategy:
 
 def observing(diagram: Diagram) -> dict[tuple[str, str], float]:
     """What it would add to know each chance variable before each decision, where that is possible and new."""
-    base, order, worth = best_strategy(diagram).utility, list(diagram.decisions), {}
+    base = best_strategy(diagram).utility
+    order = list(diagram.decisions)
+    worth = {}
     for name in diagram.chances:
         for place, decision in enumerate(order):
             if name in diagram.decisions[decision]:

@@ -34,21 +34,14 @@ def estimate(pomdp: Pomdp, policy: Policy, belief: Floats, action: int = 0) -> t
     """The worth of the position and of one more reading, if these vectors were the whole truth."""
     held = np.flatnonzero(belief > 1e-6 * belief.max())
     weighted, senses = belief[held, None] * policy.alpha[held], pomdp.senses
-    now, likelihood = (
-        weighted.sum(axis=0).max(),
-        senses.table[senses.kind[min(action, len(senses.kind) - 1), held]],
-    )
+    now = weighted.sum(axis=0).max()
+    likelihood = senses.table[senses.kind[min(action, len(senses.kind) - 1), held]]
     sensed = np.einsum("so,sk->ok", likelihood, weighted).max(axis=1).sum()
     return max(float(weighted.max(axis=1).sum() - now), 0.0), max(float(sensed - now), 0.0)
 
 
 def worth(
-    pomdp: Pomdp,
-    belief: Floats,
-    action: int = 0,
-    *,
-    work: int = WORK,
-    watch: Callable[[float], None] | None = None,
+    pomdp: Pomdp, belief: Floats, action: int = 0, *, work: int = WORK, watch: Callable[[float], None] | None = None
 ) -> tuple[Worth, Worth]:
     """Of the position, and of one more reading such as `action` gives. `watch` gets the share done."""
     if len(pomdp.live) > MAX_STATES:
@@ -63,7 +56,8 @@ def worth(
 
     def bounds(start: Floats, share: float) -> Floats:
         nonlocal done
-        high, there = informed.value(start), pomdp._replace(model=pomdp.model._replace(start=start))
+        high = informed.value(start)
+        there = pomdp._replace(model=pomdp.model._replace(start=start))
         for high, spent in sarsop(there, lower, informed, tolerance, stream_of()):  # noqa: B007
             if watch:
                 watch(done + min(spent / work, share))
@@ -86,10 +80,8 @@ def worth(
 
     # More information never hurts, so each bound also holds for its neighbour.
     now[0] = max(now[0], lower.policy().value(belief))
-    lows, highs = (
-        np.maximum.accumulate([now[0], sensed[0], known[0]]),
-        np.minimum.accumulate([known[1], sensed[1], now[1]])[::-1],
-    )
+    lows = np.maximum.accumulate([now[0], sensed[0], known[0]])
+    highs = np.minimum.accumulate([known[1], sensed[1], now[1]])[::-1]
     sample, perfect = (
         Worth(float(lows[i] - lows[0]), max(float(lows[i] - highs[0]), 0.0), float(highs[i] - lows[0])) for i in (1, 2)
     )

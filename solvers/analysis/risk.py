@@ -68,7 +68,8 @@ def _discounted(model: Model, aversion: float, tolerance: float, schedule: Sched
     schedule.policies.append(policy.astype(np.int16))
     for move in range(moves - 1, -1, -1):
         table = equivalents(model, values, aversion * discount**move)
-        values, held = row_max(table), np.take_along_axis(table, policy[:, None], axis=1)[:, 0]
+        values = row_max(table)
+        held = np.take_along_axis(table, policy[:, None], axis=1)[:, 0]
         if (switch := values > held + tolerance * (1 - discount) + 1e-14 * np.abs(values)).any():
             policy = np.where(switch, table.argmax(axis=1), policy).astype(np.int32)
             if len(schedule.moves) * model.states > _MAX_SCHEDULE:
@@ -112,7 +113,8 @@ def _undiscounted(model: Model, aversion: float, tolerance: float) -> Solving:
 
     # Rewards that give the certainty equivalents as advantages, so that ties are broken in the usual way.
     lifted, finite_model = reduction.lift(values), reduction.finite
-    table, plain = equivalents(finite_model, lifted, aversion), np.where(np.isfinite(lifted), lifted, 0.0)
+    table = equivalents(finite_model, lifted, aversion)
+    plain = np.where(np.isfinite(lifted), lifted, 0.0)
     ahead = q_values(finite_model.with_rewards(np.zeros_like(table)), plain)
     shaped = finite_model.with_rewards(np.clip(table - ahead, -1e200, 1e200))
     tie = abs(nudge) * (1 if reduction.resting is None else 2 + np.log2(problem.states))
@@ -123,7 +125,8 @@ def _undiscounted(model: Model, aversion: float, tolerance: float) -> Solving:
 
 def _touches(model: Model, states: Ints) -> bool:
     """Whether any move leads into these states or out of them."""
-    inside, outcomes = np.isin(np.arange(model.states), states), model.outcomes()
+    inside = np.isin(np.arange(model.states), states)
+    outcomes = model.outcomes()
     return bool((inside[outcomes.row // model.actions] != inside[outcomes.target]).any())
 
 
@@ -171,7 +174,8 @@ def _equivalents(model: Model, values: Floats, aversion: float, table: Floats, b
     actions, side = table.shape[1], 1.0 if aversion > 0 else -1.0
     for state in range(begin, end):
         for action in range(actions):
-            row, reward = model.rule[state] * actions + action, model.reward[model.reward_row[state], action]
+            row = model.rule[state] * actions + action
+            reward = model.reward[model.reward_row[state], action]
             if model.first[row] == model.first[row + 1] or reward == -np.inf:
                 table[state, action] = reward
                 continue
@@ -184,6 +188,7 @@ def _equivalents(model: Model, values: Floats, aversion: float, table: Floats, b
             for entry in range(model.first[row], model.first[row + 1]):
                 beyond = side * (model.payoff[entry] + model.discount * values[state + model.offset[entry]]) - pivot
                 shrink = np.expm1(-max(abs(aversion), 1e-200) * beyond)
-                near, whole = near + model.chance[entry] * shrink, whole + model.chance[entry] * (shrink + 1)
+                near = near + model.chance[entry] * shrink
+                whole = whole + model.chance[entry] * (shrink + 1)
             logarithm = np.log1p(near) if near > -0.5 else np.log(whole)
             table[state, action] = side * (pivot - logarithm / max(abs(aversion), 1e-200))

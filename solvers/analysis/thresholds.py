@@ -27,7 +27,8 @@ def thresholds(at_zero: Model, at_one: Model, low: float, high: float) -> Iterat
         rates = solve(sloped.following(solution.policy), tolerance=1e-9).values
         if not np.isfinite(rates).all():
             return
-        behind, gaining = -advantages(model.stopped_at(infinite), finite)[0], advantages(sloped, rates)[0]
+        behind = -advantages(model.stopped_at(infinite), finite)[0]
+        gaining = advantages(sloped, rates)[0]
         closing = (gaining > 1e-7) & np.isfinite(q_values(model, values))
         crossing = here + max(float((behind[closing] / gaining[closing]).min(initial=np.inf)), 0)
         if crossing >= high - nudge:

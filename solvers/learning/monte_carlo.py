@@ -39,11 +39,9 @@ def _episodes(world: World, learner: Learner, trail: _Trail, returns: Floats) ->
         state, count = draw(world.starts, world.stream), 0
         while count < world.limit and not is_final(model, state):
             action = choose(learner, state)
-            trail.state[count], trail.action[count], trail.first[count] = (
-                state,
-                action,
-                not trail.seen[state, action],
-            )
+            trail.state[count] = state
+            trail.action[count] = action
+            trail.first[count] = not trail.seen[state, action]
             trail.seen[state, action] = True
             state, trail.reward[count] = act(world, state, action)
             count += 1

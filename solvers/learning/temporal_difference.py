@@ -51,7 +51,10 @@ def _control(world: World, learner: Learner, on_policy: bool, returns: Floats) -
             target = reward + model.discount * (learner.q[after, then] if on_policy else best_value(learner, after))
             learner.q[state, action] += step_size(learner, state, action) * (target - learner.q[state, action])
             returns[episode] += weight * reward
-            state, action, weight, moves = after, then, weight * model.discount, moves + 1
+            state = after
+            action = then
+            weight = weight * model.discount
+            moves = moves + 1
         returns[episode] += weight * reward_of(model, state, 0) * is_final(model, state)
     return moves
 

@@ -39,7 +39,8 @@ def advantage(model: Model, values: Floats, state: int, action: int) -> tuple[fl
     Summing differences between neighbours keeps the digits that large values would cancel.
     """
     row = np.uint64(model.rule[state] * model.reward.shape[1] + action)
-    begin, end = np.uint64(model.first[row]), np.uint64(model.first[row + np.uint64(1)])
+    begin = np.uint64(model.first[row])
+    end = np.uint64(model.first[row + np.uint64(1)])
     here, reward = values[state], model.reward[np.uint64(model.reward_row[state]), action]
     rise = size = 0.0
     for entry in range(begin, end):

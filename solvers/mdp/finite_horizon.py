@@ -26,7 +26,9 @@ def stages(model: Model) -> Iterator[Step]:
 
 
 def finite_horizon(model: Model, horizon: int) -> Solving:
-    values, policy, rounding = np.zeros(model.states), np.zeros(model.states, np.int32), 0.0
+    values = np.zeros(model.states)
+    policy = np.zeros(model.states, np.int32)
+    rounding = 0.0
     per_sweep = (int(model.row_lengths().max()) + 3) * 2.0**-52
     for _, step in zip(range(horizon), stages(model), strict=False):
         assert step.policy is not None

@@ -21,7 +21,8 @@ class Greedy(NamedTuple):
 
 def greedy(model: Model, values: Floats, tie: float) -> Greedy:
     """Actions within `tie` of each other count as equal; of those, one that leads to higher values wins."""
-    policy, flat = np.empty(model.states, np.int32), np.empty(model.states, bool)
+    policy = np.empty(model.states, np.int32)
+    flat = np.empty(model.states, bool)
     residual = max(over_ranges(lambda *part: _choose(model, values, tie, policy, flat, *part), model.states))
     return Greedy(policy, residual, model.discount < 1 and _has_way_out(model, values, tie, flat))
 
@@ -43,7 +44,8 @@ def progressing(model: Model, values: Floats, tie: float, resting: Mask | None =
     sources = sources[np.argsort(-values[sources], kind="stable")]
     tiers = np.flatnonzero(np.diff(values[sources], prepend=np.inf))
     if resting is not None:
-        tiers, sources = np.append(tiers, len(sources)), np.append(sources, np.flatnonzero(resting))
+        tiers = np.append(tiers, len(sources))
+        sources = np.append(sources, np.flatnonzero(resting))
     return graph.closest(graph.distances(ints(sources), tied, ints(tiers)), tied)
 
 
@@ -77,11 +79,9 @@ def _choose(model: Model, values: Floats, tie: float, policy: Ints, flat: Mask, 
             low = gain - rounding if gain - rounding > low else low
             # Tied actions must beat the choice so far by a clear rise, or noise would pick among them.
             take = (gain > chosen + margin) | ((gain >= chosen - margin) & (rise > slope + 4 * margin))
-            choice, chosen, slope = (
-                action if take else choice,
-                gain if take else chosen,
-                rise if take else slope,
-            )
+            choice = action if take else choice
+            chosen = gain if take else chosen
+            slope = rise if take else slope
         policy[state] = choice
         flat[state] = (abs(slope) <= 4 * margin) & (model.first[row] < model.first[row + actions])
         worst = high if high > -low else -low

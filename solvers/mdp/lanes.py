@@ -17,7 +17,8 @@ def _best_lane(context: Any, base: Any, base_at: Any, weight: Any, weight_at: An
     """max over i < 4 of base[base_at + i] + Σₖ weight[weight_at + 4k + i] × values[k]"""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        vector, lanes = ir.VectorType(ir.DoubleType(), LANES), ir.VectorType(ir.IntType(32), LANES)
+        vector = ir.VectorType(ir.DoubleType(), LANES)
+        lanes = ir.VectorType(ir.IntType(32), LANES)
 
         def load(argument: int, skip: int) -> Any:
             data = context.make_array(signature.args[argument])(context, builder, arguments[argument]).data

@@ -37,13 +37,16 @@ class LongRun(NamedTuple):
 
 def long_run(model: Model, best_bias: bool = False) -> Generator[Step, None, LongRun]:
     """Ignores the model's discount. Without `best_bias` it stops as soon as the gain is the best."""
-    nearly, guess, scale = model._replace(discount=0.999), np.full(model.states, np.nan), model.reward_scale()
+    nearly = model._replace(discount=0.999)
+    guess = np.full(model.states, np.nan)
+    scale = model.reward_scale()
     with suppress(OutOfWork):  # Only a head start: it spares the rounds in which a policy dawdles.
         yield from quietly(relax(nearly, guess, 1e-9 * scale, sweeps=2000))
     policy = progressing(nearly, guess, 1e-8 * scale)
 
     model = model._replace(discount=1.0)
-    unpaid, everyone = model.with_rewards(np.zeros((model.states, model.actions))), np.arange(model.states)
+    unpaid = model.with_rewards(np.zeros((model.states, model.actions)))
+    everyone = np.arange(model.states)
     for _ in range(_MAX_ROUNDS):
         gain, bias, tail, moves = _evaluate(model.following(policy))
         yield Step(gain, 0.0, model.states, "evaluate", policy)

@@ -19,7 +19,8 @@ def textbook_steps(model: Model, method: Method, tolerance: float) -> Iterator[S
     if method not in (synchronous, gauss_seidel):
         yield from solving(model, method, tolerance)
         return
-    values, backups = np.zeros(model.states), int(np.count_nonzero(~model.final()))
+    values = np.zeros(model.states)
+    backups = int(np.count_nonzero(~model.final()))
     while True:
         yield Step(values, sweep(model, values, method is gauss_seidel)[0], backups)
 

@@ -36,7 +36,8 @@ def prioritized_sweeping(model: Model, values: Floats, precision: float) -> Iter
     target = q_values(model, values).max(axis=1)
     priority = np.abs(target - values)
     order = ints(np.argsort(-priority, kind="stable"))
-    heap, predecessors = _Heap(order, ints(np.argsort(order)), priority, target), Graph(model).predecessors
+    heap = _Heap(order, ints(np.argsort(order)), priority, target)
+    predecessors = Graph(model).predecessors
     for _ in range(MAX_SWEEPS):
         change, backups = _work(model, predecessors, heap, values, precision, min(model.states, _BACKUPS_PER_STEP))
         yield Step(values, change, backups)

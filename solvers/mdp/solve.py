@@ -48,7 +48,8 @@ def timed(model: Model, steps: Solving, watch: Callable[[Step], None] | None = N
 
     def count(step: Step) -> None:
         nonlocal iterations, backups
-        iterations, backups = iterations + (step.phase in ("sweep", "improve")), backups + step.backups
+        iterations = iterations + (step.phase in ("sweep", "improve"))
+        backups = backups + step.backups
         if watch:
             watch(step)
 
@@ -108,7 +109,8 @@ def by_long_run(model: Model, tolerance: float = TOLERANCE, limit: bool = False)
     values, bound = found.gain, found.gain_error
     if limit:
         endless = np.abs(found.gain) > TIE * model.reward_scale()
-        values, bound = np.where(endless, np.copysign(np.inf, found.gain), found.bias), found.bias_error
+        values = np.where(endless, np.copysign(np.inf, found.gain), found.bias)
+        bound = found.bias_error
     shortfall = "" if bound <= tolerance else _OUT_OF_DIGITS
     return Answer(values + 0.0, found.policy, bound, shortfall)
 
@@ -134,7 +136,8 @@ def _polish(model: Model, values: Floats, aim: float, precision: float) -> Gener
     so it can be solved for with digits to spare, and added.
     """
     table, rounding = advantages(model, values)
-    errors, correction = model.with_rewards(table), np.full(model.states, np.nan)
+    errors = model.with_rewards(table)
+    correction = np.full(model.states, np.nan)
     try:
         yield from quietly(automatic(errors, correction, max(precision / 4, rounding)))
     except OutOfWork:

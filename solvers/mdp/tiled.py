@@ -177,7 +177,9 @@ def _sort_by_value(states: Ints, values: Floats, queue: _Queue) -> None:
     for at in range(AREA):
         queue.keys[at] = -np.inf
     for at in range(len(states)):
-        queue.states[at], queue.keys[at], states[at] = states[at], values[np.uint64(states[at])], -1
+        queue.states[at] = states[at]
+        queue.keys[at] = values[np.uint64(states[at])]
+        states[at] = -1
     for at in range(len(states)):
         key, rank = queue.keys[at], 0
         for other in range(AREA):

@@ -55,7 +55,8 @@ def reduce(model: Model) -> Generator[Step, None, Reduction]:
         return Reduction(model, model, 1 / (1 - model.discount))
     graph = Graph(model)
     available, goals = graph.available(), graph.exits()
-    paying, policy = np.zeros(model.states, bool), np.zeros(model.states, np.int32)
+    paying = np.zeros(model.states, bool)
+    policy = np.zeros(model.states, np.int32)
     component, free = None, None
     if (model.reward[model.continues()] >= 0).any():
         staying, rewards = graph.staying(available), model.rewards()
@@ -87,14 +88,7 @@ def reduce(model: Model) -> Generator[Step, None, Reduction]:
         available[trapped] = False
         finite = (model if np.array_equal(safe, available) else model.only(safe)).stopped_at(doomed | blessed)
     reduction = Reduction(
-        finite,
-        finite,
-        moves,
-        None,
-        None,
-        infinite,
-        np.where(doomed[infinite], -np.inf, np.inf),
-        policy[infinite],
+        finite, finite, moves, None, None, infinite, np.where(doomed[infinite], -np.inf, np.inf), policy[infinite]
     )
     if component is None or free is None:
         return reduction
@@ -112,7 +106,8 @@ def _paying_components(graph: Graph, staying: Mask) -> Generator[Step, None, tup
     model = graph.model
     component, inside = graph.end_components(staying)
     unsure = np.isin(component, component[row_any(inside & (model.rewards() > 0))])
-    paying, policy = np.zeros(model.states, bool), np.zeros(model.states, np.int32)
+    paying = np.zeros(model.states, bool)
+    policy = np.zeros(model.states, np.int32)
     tiny = 1e-12 * model.reward_scale()
 
     def decide(enclosed: Model, values: Floats) -> None:
@@ -124,7 +119,8 @@ def _paying_components(graph: Graph, staying: Mask) -> Generator[Step, None, tup
         unsure[gains | loses] = False
 
     for discount in (0.99, 0.999, 0.9999, 0.99999):
-        enclosed, values = model.only(inside).stopped_at(~unsure), np.full(model.states, np.nan)
+        enclosed = model.only(inside).stopped_at(~unsure)
+        values = np.full(model.states, np.nan)
         with suppress(OutOfWork):
             for count, step in enumerate(quietly(relax(enclosed._replace(discount=discount), values, tiny, 3000)), 1):
                 yield step
@@ -164,7 +160,8 @@ def _merge(model: Model, component: Ints, free: Mask) -> tuple[Model, Ints]:
         nodes, group, count = parent[opens], group[opens], count + int(opens.sum())
 
     stand_in = ints(np.where(component >= 0, root[component], np.arange(model.states)))
-    old, branches = model.outcomes(ints(np.flatnonzero(kept))), np.concatenate(rows)
+    old = model.outcomes(ints(np.flatnonzero(kept)))
+    branches = np.concatenate(rows)
     outcomes = Outcomes(
         np.append(old.row, branches),
         np.concatenate((stand_in[old.target], *children)),

@@ -32,7 +32,9 @@ def predict(model: Model, belief: Floats, action: int) -> Floats:
 
 
 def update(model: Model, belief: Floats, action: int, likelihood: Floats) -> Update:
-    moved, likelihood, after = np.zeros(model.states), likelihood.copy(), np.empty(model.states)
+    moved = np.zeros(model.states)
+    likelihood = likelihood.copy()
+    after = np.empty(model.states)
     _push(model, belief, action, moved)
     return Update(belief, moved, likelihood, after, _weigh(model, moved, likelihood, after))
 

@@ -55,7 +55,8 @@ def exact_step(pomdp: Pomdp, policy: Policy | None, margin: float) -> Generator[
             if len(part) > 1:
                 total = total[(yield from prune(total, margin))]
         sets.append(total)
-    vectors, actions = np.vstack(sets), np.repeat(np.arange(model.actions), [len(each) for each in sets])
+    vectors = np.vstack(sets)
+    actions = np.repeat(np.arange(model.actions), [len(each) for each in sets])
     kept = yield from prune(vectors, margin)
     alpha = np.repeat(np.nan_to_num(pomdp.ending)[:, None], len(kept), axis=1)
     alpha[live] = vectors[kept].T

@@ -89,10 +89,8 @@ def belief_at(pool: Pool, index: int) -> Belief:
 def store(pool: Pool, index: int, belief: Belief) -> None:
     """As the pool's last belief."""
     for at in range(len(belief.state)):
-        pool.state[pool.first[index] + at], pool.chance[pool.first[index] + at] = (
-            belief.state[at],
-            belief.chance[at],
-        )
+        pool.state[pool.first[index] + at] = belief.state[at]
+        pool.chance[pool.first[index] + at] = belief.chance[at]
     pool.first[index + 1] = pool.first[index] + len(belief.state)
 
 
@@ -148,7 +146,8 @@ def move(pomdp: Pomdp, belief: Belief, action: int, ahead: Ahead) -> float:
         reward += belief.chance[at] * reward_of(model, state, action)
         row = np.uint64(row_of(model, state, action))
         for entry in range(np.uint64(model.first[row]), np.uint64(model.first[row + np.uint64(1)])):
-            target, chance = np.uint64(state + model.offset[entry]), belief.chance[at] * model.chance[entry]
+            target = np.uint64(state + model.offset[entry])
+            chance = belief.chance[at] * model.chance[entry]
             if not np.isnan(pomdp.ending[target]):
                 reward += model.discount * chance * pomdp.ending[target]
             elif chance > 0:

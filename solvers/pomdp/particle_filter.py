@@ -17,7 +17,10 @@ MAX_PARTICLES = 10_000_000
 
 class ParticleFilter:
     def __init__(self, model: Model, belief: Floats, count: int, stream: Words) -> None:
-        self.model, self.stream, self._moves, self._live = model, stream, move_dice(model), ~model.final()
+        self.model = model
+        self.stream = stream
+        self._moves = move_dice(model)
+        self._live = ~model.final()
         self.particles = self._resample(belief, count)
         self._doubt = 0.0
 
@@ -28,7 +31,8 @@ class ParticleFilter:
         """Returns its estimate of the chance of going on and getting the reading."""
         count, likelihood = len(self.particles), likelihood * self._live
         _move(self.model, self._moves, self.particles, action, self.stream)
-        found, anywhere = self.belief() * likelihood, likelihood / np.count_nonzero(self._live)
+        found = self.belief() * likelihood
+        anywhere = likelihood / np.count_nonzero(self._live)
         # Fewer particles lose the robot more often; with very many, the estimate becomes the exact filter's.
         prior = self._doubt + (1 - self._doubt) * min(0.02, 1 / count)
         weights = (1 - prior) * found + prior * anywhere

@@ -37,7 +37,9 @@ _BATCH = 16
 
 def pbvi(pomdp: Pomdp, lower: LowerBound, precision: float, stream: Words) -> Iterator[int]:
     """Raises `lower` in place. Yields the work done so far, until the set cannot grow and its values settle."""
-    ahead, luck, live = make_ahead(pomdp, len(lower.action)), luck_of(pomdp, stream), len(pomdp.live)
+    ahead = make_ahead(pomdp, len(lower.action))
+    luck = luck_of(pomdp, stream)
+    live = len(pomdp.live)
     beliefs = pool_of(sparse(pomdp.model.start), _MAX_BELIEFS, min(_MAX_BELIEFS * live, 10_000_000 + 2 * live))
     child, dense = make_pool(1, live), np.zeros(pomdp.model.states)
     count, barren, work = 1, 0, 0
@@ -73,15 +75,7 @@ def _sweep(pomdp: Pomdp, lower: LowerBound, beliefs: Pool, begin: int, end: int,
 
 @kernel
 def _expand(
-    pomdp: Pomdp,
-    luck: Luck,
-    beliefs: Pool,
-    begin: int,
-    end: int,
-    count: int,
-    child: Pool,
-    dense: Floats,
-    ahead: Ahead,
+    pomdp: Pomdp, luck: Luck, beliefs: Pool, begin: int, end: int, count: int, child: Pool, dense: Floats, ahead: Ahead
 ) -> int:
     for index in range(begin, end):
         if not has_room(pomdp, beliefs, count):
@@ -95,15 +89,7 @@ def _expand(
             if is_final(pomdp.model, state):
                 continue
             move(pomdp, belief, action, ahead)
-            sense(
-                pomdp,
-                action,
-                reading_at(pomdp, luck, action, state),
-                ahead,
-                NEGLIGIBLE,
-                child,
-                widened(0),
-            )
+            sense(pomdp, action, reading_at(pomdp, luck, action, state), ahead, NEGLIGIBLE, child, widened(0))
             successor = belief_at(child, 0)
             for at in range(len(successor.state)):
                 dense[successor.state[at]] = successor.chance[at]

@@ -22,10 +22,7 @@ class _Game(NamedTuple):
 
 def _game(states: int, rivals: int) -> _Game:
     return _Game(
-        np.empty((states + 1, rivals + 1)),
-        np.empty(states, np.int32),
-        np.empty(rivals, np.int32),
-        np.empty(states),
+        np.empty((states + 1, rivals + 1)), np.empty(states, np.int32), np.empty(rivals, np.int32), np.empty(states)
     )
 
 
@@ -43,7 +40,8 @@ def prune(vectors: Floats, margin: float) -> Generator[None, None, Ints]:
 
 def largest_lead(vectors: Floats, rivals: Floats) -> float:
     """How far the first set's value can lie above the second's."""
-    game, everyone = _game(rivals.shape[1], len(rivals)), ints(np.arange(len(rivals)))
+    game = _game(rivals.shape[1], len(rivals))
+    everyone = ints(np.arange(len(rivals)))
     return max(_lead(vector, floats(rivals), everyone, game) for vector in floats(vectors))
 
 
@@ -57,10 +55,8 @@ def _lead(vector: Floats, vectors: Floats, rivals: Ints, game: _Game) -> float:
             size = max(size, abs(vector[state] - vectors[rival, state]))
     for state in range(states):
         for column in range(count):
-            table[state, column], table[states, column] = (
-                (vector[state] - vectors[rivals[column], state]) / size + 2,
-                -1.0,
-            )
+            table[state, column] = (vector[state] - vectors[rivals[column], state]) / size + 2
+            table[states, column] = -1.0
             game.others[column] = column
         table[state, count], game.basis[state] = 1.0, -1 - state
     table[states, count] = 0.0

@@ -33,7 +33,8 @@ def qmdp(model: Model, watch: Callable[[Step], None] | None = None) -> Policy:
 
 def fast_informed(pomdp: Pomdp, policy: Policy, precision: float) -> Iterator[None]:
     """Lowers QMDP's vectors in place, pausing after each few thousand states."""
-    ahead, corner = make_ahead(pomdp, len(policy.action)), Belief(ints([0]), np.ones(1))
+    ahead = make_ahead(pomdp, len(policy.action))
+    corner = Belief(ints([0]), np.ones(1))
     change = np.inf
     while change > precision:
         change = 0.0

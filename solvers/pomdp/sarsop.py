@@ -56,7 +56,8 @@ def sarsop(
     pomdp: Pomdp, lower: LowerBound, informed: Policy, tolerance: float, stream: Words
 ) -> Iterator[tuple[float, int]]:
     """Raises `lower` in place. Yields the upper bound at the start and the work done, until the gap closes."""
-    upper, trials = upper_bound(pomdp, informed), Trials(pomdp, lower, informed, stream)
+    upper = upper_bound(pomdp, informed)
+    trials = Trials(pomdp, lower, informed, stream)
     start, ahead, actions = sparse(pomdp.model.start), trials.ahead, pomdp.model.actions
     depth, corners = min(horizon_of(pomdp, 1e-9), _MAX_DEPTH), upper.corner[pomdp.live]
     dive = _Dive(
@@ -68,7 +69,10 @@ def sarsop(
         bins=np.zeros((_BINS, _BINS, 2)),
         span=np.array([informed.alpha[pomdp.live].min(), corners.max() + 1e-300]),
     )
-    high, diving, simulating, tidied = informed.value(pomdp.model.start), 0, 0.0, 0
+    high = informed.value(pomdp.model.start)
+    diving = 0
+    simulating = 0.0
+    tidied = 0
 
     def low() -> float:
         return best_vector(start, lower.alpha, int(lower.counts[0]), ahead)[1]
@@ -136,21 +140,17 @@ def _bin_of(upper: UpperBound, dive: _Dive, ahead: Ahead, belief: Belief) -> tup
     first, entropy = best_vector(belief, upper.informed, len(dive.q), ahead)[1], 0.0
     for chance in belief.chance:
         entropy -= chance * np.log(chance)
-    spread, height = (
-        entropy / np.log(len(upper.corner) + 1),
-        (first - dive.span[0]) / (dive.span[1] - dive.span[0]),
-    )
-    return (
-        min(int(_BINS * spread), _BINS - 1),
-        int((_BINS - 1e-9) * (min(height, 1.0) if height > 0 else 0.0)),
-        first,
-    )
+    spread = entropy / np.log(len(upper.corner) + 1)
+    height = (first - dive.span[0]) / (dive.span[1] - dive.span[0])
+    return (min(int(_BINS * spread), _BINS - 1), int((_BINS - 1e-9) * (min(height, 1.0) if height > 0 else 0.0)), first)
 
 
 @kernel
 def _descend(pomdp: Pomdp, lower: LowerBound, upper: UpperBound, dive: _Dive, ahead: Ahead, gap: float) -> int:
     """Fills in the path. Returns the depth of its last belief."""
-    discount, count, depth = pomdp.model.discount, widened(lower.counts[0]), widened(0)
+    discount = pomdp.model.discount
+    count = widened(lower.counts[0])
+    depth = widened(0)
     low_target = best_vector(belief_at(dive.path, 0), lower.alpha, count, ahead)[1]
     high_target = low_target + gap
     while discount > 0 and has_room(pomdp, dive.path, depth + 1):

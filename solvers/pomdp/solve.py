@@ -55,7 +55,9 @@ def _informed(pomdp: Pomdp, tolerance: float, stream: Words) -> Iterator[Progres
 
 
 def _point_based(pomdp: Pomdp, tolerance: float, stream: Words, dives: bool = True) -> Iterator[Progress]:
-    start, informed, lower = pomdp.model.start, qmdp(pomdp.model), lower_bound(pomdp, blind(pomdp))
+    start = pomdp.model.start
+    informed = qmdp(pomdp.model)
+    lower = lower_bound(pomdp, blind(pomdp))
 
     def progress(upper: float, work: int = 0) -> Progress:
         count = lower.counts[0]
@@ -169,7 +171,8 @@ def solve_hidden(
 
 def _proven(progress: Progress) -> tuple[float, float]:
     """Widened by more than rounding can have cost, with the stand-ins for infinity turned back."""
-    lower, upper = progress.lower - 1e-11 * abs(progress.lower), progress.upper + 1e-11 * abs(progress.upper)
+    lower = progress.lower - 1e-11 * abs(progress.lower)
+    upper = progress.upper + 1e-11 * abs(progress.upper)
     if progress.upper < -1e60:
         return -np.inf, -np.inf
     return -np.inf if lower < -1e20 else np.inf if lower > 1e20 else lower, np.inf if upper > 1e20 else upper

@@ -26,19 +26,7 @@ from solvers.pomdp.lookahead import (
 )
 from solvers.pomdp.lower_bound import LowerBound, Policy, back_up
 from solvers.pomdp.model import Pomdp, kind_of
-from solvers.sampling import (
-    Dice,
-    Urn,
-    below,
-    draw,
-    is_final,
-    move_dice,
-    next_state,
-    roll,
-    table_dice,
-    uniform,
-    urn_of,
-)
+from solvers.sampling import Dice, Urn, below, draw, is_final, move_dice, next_state, roll, table_dice, uniform, urn_of
 
 NEGLIGIBLE = 1e-6  # Dropping chances changes which belief is backed up, never whether the bound holds.
 _MAX_DEPTH = 400

@@ -73,7 +73,10 @@ def sawtooth(bound: UpperBound, belief: Belief, ceiling: float) -> tuple[float, 
     plane, support = _plane(bound, belief)
     for at in range(len(belief.state)):
         bound.dense[belief.state[at]] = belief.chance[at]
-    best, setter, pool, tried = max(plane - ceiling, 0.0), -1, bound.points, 0
+    best = max(plane - ceiling, 0.0)
+    setter = -1
+    pool = bound.points
+    tried = 0
     for point in range(bound.counts[0] - 1, -1, -1):
         saving = bound.saving[point]
         if saving > best and not bound.support[point] & ~support:

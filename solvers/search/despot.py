@@ -12,18 +12,7 @@ import numpy as np
 
 from solvers.arrays import Floats, Ints, Words, ints
 from solvers.jit import inline, kernel, widened
-from solvers.pomdp.lookahead import (
-    Ahead,
-    Pool,
-    belief_at,
-    has_room,
-    look,
-    make_ahead,
-    move,
-    pool_of,
-    sense,
-    sparse,
-)
+from solvers.pomdp.lookahead import Ahead, Pool, belief_at, has_room, look, make_ahead, move, pool_of, sense, sparse
 from solvers.pomdp.lower_bound import Policy
 from solvers.pomdp.model import Pomdp
 from solvers.pomdp.trials import Luck, reading_at
@@ -66,7 +55,8 @@ def search(
     pomdp, actions, live = guide.pomdp, guide.pomdp.model.actions, len(guide.pomdp.live)
     limited, trials = trials is None, trials or TRIALS
     tree = make_tree(min(4 * trials * actions * min(pomdp.readings, 16), 500_000) + actions * scenarios, actions)
-    count, room = len(tree.total), min(20 * trials * scenarios, _MAX_ENTRIES) + 2 * actions * scenarios
+    count = len(tree.total)
+    room = min(20 * trials * scenarios, _MAX_ENTRIES) + 2 * actions * scenarios
     nodes = _Nodes(
         weight=np.ones(count),
         default=np.full(count, guide.policy.value(belief)),
@@ -106,22 +96,18 @@ def search(
     noise = gap / np.sqrt(scenarios) + 1e-6
     best, guided = int(tree.value[0].argmax()), guide.policy.choose(belief)
     return Plan(
-        best if tree.value[0, best] > tree.value[0, guided] + noise else guided,
-        tree,
-        int(tree.total[0]),
-        guide.scale,
+        best if tree.value[0, best] > tree.value[0, guided] + noise else guided, tree, int(tree.total[0]), guide.scale
     )
 
 
 @kernel
 def _draw_scenarios(belief: Urn, luck: Luck, nodes: _Nodes) -> None:
     for scenario in range(len(nodes.seeds)):
-        nodes.seeds[scenario], nodes.state[scenario + 1] = bits(luck.stream), draw(belief, luck.stream)
-        nodes.scenario[scenario + 1], nodes.following[scenario + 1], nodes.head[0] = (
-            scenario,
-            scenario,
-            scenario + 1,
-        )
+        nodes.seeds[scenario] = bits(luck.stream)
+        nodes.state[scenario + 1] = draw(belief, luck.stream)
+        nodes.scenario[scenario + 1] = scenario
+        nodes.following[scenario + 1] = scenario
+        nodes.head[0] = scenario + 1
 
 
 @inline
@@ -141,7 +127,9 @@ def _branch_out(pomdp: Pomdp, luck: Luck, tree: Tree, nodes: _Nodes, node: int, 
                 nodes.child_of[reading] = add_node(tree, node * tree.value.shape[1] + action, reading)
                 nodes.weight[nodes.child_of[reading]] = 0
             child, new = nodes.child_of[reading], nodes.counts[0]
-            nodes.state[new], nodes.scenario[new], nodes.following[new] = state, scenario, nodes.head[child]
+            nodes.state[new] = state
+            nodes.scenario[new] = scenario
+            nodes.following[new] = nodes.head[child]
             nodes.head[child], nodes.counts[0], going_on = new, new + 1, going_on + 1
             nodes.weight[child] += 1
     return going_on
@@ -196,11 +184,9 @@ def _open(
             value = (
                 nodes.weight[child] * ahead.worth[tree.reading[child]] / max(ahead.mass[tree.reading[child]], 1e-300)
             )
-            nodes.default[child], nodes.lower[child], nodes.upper[child] = (
-                value,
-                value,
-                max(value, nodes.upper[child] - fee),
-            )
+            nodes.default[child] = value
+            nodes.lower[child] = value
+            nodes.upper[child] = max(value, nodes.upper[child] - fee)
     nodes.children[node, actions] = tree.size[0]
     return True
 
@@ -214,11 +200,10 @@ def _back_up(tree: Tree, nodes: _Nodes, node: int) -> int:
         lower = upper = nodes.reward[node, action]
         for child in range(nodes.children[node, action], nodes.children[node, action + 1]):
             lower, upper = lower + nodes.lower[child], upper + nodes.upper[child]
-        tree.value[node, action], nodes.hope[node, action] = lower / max(nodes.weight[node], 1e-300), upper
-        nodes.lower[node], best = (
-            max(nodes.lower[node], lower),
-            action if upper > nodes.hope[node, best] else best,
-        )
+        tree.value[node, action] = lower / max(nodes.weight[node], 1e-300)
+        nodes.hope[node, action] = upper
+        nodes.lower[node] = max(nodes.lower[node], lower)
+        best = action if upper > nodes.hope[node, best] else best
     nodes.upper[node] = max(nodes.default[node], nodes.hope[node, best])
     return best
 

@@ -16,17 +16,7 @@ from solvers.jit import kernel, widened
 from solvers.mdp.bellman import q_values
 from solvers.mdp.solve import solve
 from solvers.model import Model
-from solvers.pomdp.lookahead import (
-    Ahead,
-    Pool,
-    belief_at,
-    best_vector,
-    make_ahead,
-    move,
-    pool_of,
-    sense,
-    sparse,
-)
+from solvers.pomdp.lookahead import Ahead, Pool, belief_at, best_vector, make_ahead, move, pool_of, sense, sparse
 from solvers.pomdp.lower_bound import Policy, blind, lower_bound
 from solvers.pomdp.model import Pomdp, Senses, hide
 from solvers.pomdp.trials import NEGLIGIBLE, Luck, Trials, horizon_of, luck_of, reading_at
@@ -112,13 +102,13 @@ def rehearse(
 
     The stream is left as it was, so two policies meet the same luck.
     """
-    luck, ahead, start = (
-        luck_of(pomdp, stream.copy()),
-        make_ahead(pomdp, len(policy.action)),
-        pomdp.model.start,
-    )
-    beliefs, starts = pool_of(sparse(start), 2, 2 * len(pomdp.live)), urn_of(start)
-    returns, limit = np.zeros(episodes), min(horizon_of(pomdp, weight), int(1 / weight) + len(pomdp.live) // 2)
+    luck = luck_of(pomdp, stream.copy())
+    ahead = make_ahead(pomdp, len(policy.action))
+    start = pomdp.model.start
+    beliefs = pool_of(sparse(start), 2, 2 * len(pomdp.live))
+    starts = urn_of(start)
+    returns = np.zeros(episodes)
+    limit = min(horizon_of(pomdp, weight), int(1 / weight) + len(pomdp.live) // 2)
     for episode in range(episodes):
         luck.stream[:] = stream + np.uint64(episode << 32)
         returns[episode] = _episode(pomdp, policy, luck, starts, beliefs, ahead, limit)
@@ -135,10 +125,8 @@ def _episode(pomdp: Pomdp, policy: Policy, luck: Luck, starts: Urn, beliefs: Poo
         belief = belief_at(beliefs, min(step, 1))
         action = widened(policy.action[best_vector(belief, policy.alpha, len(policy.action), ahead)[0]])
         earned += weight * move(pomdp, belief, action, ahead)
-        state, weight = (
-            next_state(pomdp.model, luck.moves, state, action, luck.stream),
-            weight * pomdp.model.discount,
-        )
+        state = next_state(pomdp.model, luck.moves, state, action, luck.stream)
+        weight = weight * pomdp.model.discount
         if is_final(pomdp.model, state):
             break
         if not sense(pomdp, action, reading_at(pomdp, luck, action, state), ahead, NEGLIGIBLE, beliefs, widened(1)):

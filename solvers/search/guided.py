@@ -57,10 +57,8 @@ def search(
     tree = make_tree(min(count, _MAX_ENTRIES // (actions * pomdp.readings)) + 1, actions)
     mass, after = np.empty((2, len(tree.total), actions, pomdp.readings))
     beliefs = pool_of(root, len(tree.total), min(len(tree.total) * live, _MAX_ENTRIES + 2 * live))
-    nodes, ahead = (
-        _Nodes(beliefs, mass, after, np.empty(len(tree.total))),
-        make_ahead(pomdp, max(len(policy.action), actions)),
-    )
+    nodes = _Nodes(beliefs, mass, after, np.empty(len(tree.total)))
+    ahead = make_ahead(pomdp, max(len(policy.action), actions))
     _open(pomdp, policy, guide.hopeful, tree, nodes, ahead, 0)
     while tree.total[0] < count and (simulations or not tree.total[0]):
         ahead.size[1] = 0

@@ -64,7 +64,8 @@ def search(
     exploration: float = 1.0,
 ) -> Plan:
     """`leaves`, [state], values the new nodes."""
-    tree, trail = make_tree(simulations + 1, pomdp.model.actions), make_trail(depth)
+    tree = make_tree(simulations + 1, pomdp.model.actions)
+    trail = make_trail(depth)
     count, room = len(tree.total), min(simulations * depth, 20_000_000) + 1
     nodes = _Nodes(
         first_child=np.zeros(tree.value.size, np.int32),
@@ -89,18 +90,17 @@ def search(
 @inline
 def _widen(pomdp: Pomdp, ranges: Ranges, luck: Luck, tree: Tree, nodes: _Nodes, branch: int, state: int) -> int:
     """Draw a reading, and return its node; 0 if the tree is full."""
-    symbol, beams = reading_at(pomdp, luck, branch % tree.value.shape[1], state), nodes.measured.shape[1]
+    symbol = reading_at(pomdp, luck, branch % tree.value.shape[1], state)
+    beams = nodes.measured.shape[1]
     label = -1 - nodes.children[branch] if beams else symbol
     node = int(tree.slots[slot_of(tree, branch, label)])
     if not node:
         node = add_node(tree, branch, label)
         if not node:
             return 0
-        nodes.sibling[node], nodes.first_child[branch], nodes.symbol[node] = (
-            nodes.first_child[branch],
-            node,
-            symbol,
-        )
+        nodes.sibling[node] = nodes.first_child[branch]
+        nodes.first_child[branch] = node
+        nodes.symbol[node] = symbol
         nodes.children[branch] += 1
         for beam in range(beams):
             nodes.measured[node, beam] = ranges.distance[state, beam] + ranges.noise * normal(luck.stream)
@@ -121,11 +121,9 @@ def _join(pomdp: Pomdp, ranges: Ranges, nodes: _Nodes, node: int, action: int, s
         if nodes.particles[0] == len(nodes.state):
             return
         particle = nodes.particles[0]
-        nodes.state[particle], nodes.weight[particle], nodes.following[particle] = (
-            state,
-            0.0,
-            nodes.first_particle[node],
-        )
+        nodes.state[particle] = state
+        nodes.weight[particle] = 0.0
+        nodes.following[particle] = nodes.first_particle[node]
         nodes.first_particle[node], nodes.particles[0] = particle, particle + 1
     nodes.weight[particle] += weight
     nodes.mass[node] += weight
@@ -159,26 +157,19 @@ def _simulate(
             action = upper_confidence(
                 tree.value[node], tree.visits[node], tree.total[node], exploration * spread(trail)
             )
-            trail.node[depth], trail.action[depth], trail.reward[depth] = (
-                node,
-                action,
-                reward_of(model, state, action),
-            )
-            state, depth, branch = (
-                next_state(model, luck.moves, state, action, stream),
-                depth + 1,
-                node * actions + action,
-            )
+            trail.node[depth] = node
+            trail.action[depth] = action
+            trail.reward[depth] = reward_of(model, state, action)
+            state = next_state(model, luck.moves, state, action, stream)
+            depth = depth + 1
+            branch = node * actions + action
             if is_final(model, state):
                 break
             if nodes.children[branch] <= _WIDTH * tree.visits[node, action] ** _GROWTH:
                 node = _widen(pomdp, ranges, luck, tree, nodes, branch, state)
             else:
                 node = _pick(
-                    nodes.first_child[branch],
-                    nodes.sibling,
-                    nodes.drawn,
-                    uniform(stream) * nodes.arrivals[branch],
+                    nodes.first_child[branch], nodes.sibling, nodes.drawn, uniform(stream) * nodes.arrivals[branch]
                 )
             if not node:
                 break

@@ -29,17 +29,11 @@ from solvers.search.tree import (
 
 
 def search(
-    pomdp: Pomdp,
-    luck: Luck,
-    belief: Urn,
-    *,
-    simulations: int,
-    depth: int,
-    sees: bool,
-    exploration: float = 1.0,
+    pomdp: Pomdp, luck: Luck, belief: Urn, *, simulations: int, depth: int, sees: bool, exploration: float = 1.0
 ) -> Plan:
     """With `sees`, the robot will know its state after every move. `exploration` multiplies UCB1's width."""
-    tree, trail = make_tree(simulations + 1, pomdp.model.actions), make_trail(depth)
+    tree = make_tree(simulations + 1, pomdp.model.actions)
+    trail = make_trail(depth)
     for batch in batches(simulations, 1 + 1_000_000 // depth):
         _simulate(pomdp, luck, belief, tree, trail, batch, sees, float(exploration))
     return Plan(best_tried(tree), tree, simulations)
@@ -53,20 +47,14 @@ def _roll_out(pomdp: Pomdp, luck: Luck, state: int, moves: int) -> float:
             break
         action = below(model.reward.shape[1], luck.stream)
         earned += weight * reward_of(model, state, action)
-        state, weight = next_state(model, luck.moves, state, action, luck.stream), weight * model.discount
+        state = next_state(model, luck.moves, state, action, luck.stream)
+        weight = weight * model.discount
     return earned + weight * reward_of(model, state, 0) * is_final(model, state)
 
 
 @kernel
 def _simulate(
-    pomdp: Pomdp,
-    luck: Luck,
-    belief: Urn,
-    tree: Tree,
-    trail: Trail,
-    simulations: int,
-    sees: bool,
-    exploration: float,
+    pomdp: Pomdp, luck: Luck, belief: Urn, tree: Tree, trail: Trail, simulations: int, sees: bool, exploration: float
 ) -> None:
     model, actions, limit = pomdp.model, tree.value.shape[1], len(trail.node)
     for _ in range(simulations):
@@ -75,18 +63,14 @@ def _simulate(
             action = upper_confidence(
                 tree.value[node], tree.visits[node], tree.total[node], exploration * spread(trail)
             )
-            trail.node[depth], trail.action[depth], trail.reward[depth] = (
-                node,
-                action,
-                reward_of(model, state, action),
-            )
+            trail.node[depth] = node
+            trail.action[depth] = action
+            trail.reward[depth] = reward_of(model, state, action)
             state, depth = next_state(model, luck.moves, state, action, luck.stream), depth + 1
             if is_final(model, state):
                 break
-            branch, reading = (
-                node * actions + action,
-                state if sees else reading_at(pomdp, luck, action, state),
-            )
+            branch = node * actions + action
+            reading = state if sees else reading_at(pomdp, luck, action, state)
             branch = -depth if sees and depth > 1 else branch
             node = tree.slots[slot_of(tree, branch, reading)]
             if not node:

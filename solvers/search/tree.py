@@ -40,13 +40,7 @@ def make_tree(nodes: int, actions: int) -> Tree:
     total, branch, reading = np.zeros((3, nodes), np.int32)
     slots = np.zeros(2 << nodes.bit_length(), np.int32)
     return Tree(
-        np.zeros((nodes, actions)),
-        np.zeros((nodes, actions), np.int32),
-        total,
-        branch,
-        reading,
-        slots,
-        ints([1]),
+        np.zeros((nodes, actions)), np.zeros((nodes, actions), np.int32), total, branch, reading, slots, ints([1])
     )
 
 

@@ -24,13 +24,7 @@ def analyze(ui: Ui, session: Session, box: Box) -> None:
     page, theme = session.view.study or "", ui.canvas.theme
     tabs, box = box.cut_top(50)
     for name, place in zip(STUDIES, tabs.inset(12, 10).columns(*[1] * len(STUDIES), gap=4), strict=True):
-        ui.button(
-            place,
-            name,
-            STUDIES[name].question,
-            partial(setattr, session.view, "study", name),
-            on=name == page,
-        )
+        ui.button(place, name, STUDIES[name].question, partial(setattr, session.view, "study", name), on=name == page)
     side, box = box.cut_left(244)
     ui.canvas.rect(side.inset(12, 0).cut_top(-12)[1], theme.panel, 10)
     if not session.live.ready(session.problem):
@@ -90,12 +84,7 @@ def _state(ui: Ui, column: Column, job: Job[Report] | None, key: object) -> None
         )
         ui.canvas.rect(Box(line.x, line.bottom + 2, line.width * min(job.share or 0, 1), 3), theme.accent, 1)
     elif job.result:
-        ui.label(
-            line,
-            job.result.title + "   (the settings have changed since)" * (job.key != key),
-            size=15,
-            bold=True,
-        )
+        ui.label(line, job.result.title + "   (the settings have changed since)" * (job.key != key), size=15, bold=True)
     if job and (problem := job.error or (job.result.failure if job.result else "")):
         ui.paragraph(column, problem, theme.warning)
 
@@ -146,10 +135,5 @@ def _sheet(ui: Ui, column: Column, sheet: Sheet) -> None:
                 ui.canvas.rect(row._replace(width=squeeze * sum(widths)), theme.panel, 4)
             for place, (text, width) in enumerate(zip(line, widths, strict=True)):
                 cell, row = row.cut_left(squeeze * width)
-                ui.label(
-                    cell.inset(6, 0),
-                    text,
-                    theme.faint if heading else None,
-                    bold=place == 1 and not sheet.header,
-                )
+                ui.label(cell.inset(6, 0), text, theme.faint if heading else None, bold=place == 1 and not sheet.header)
     column.y += 12

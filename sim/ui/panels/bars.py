@@ -37,11 +37,9 @@ def top_bar(ui: Ui, session: Session, box: Box) -> None:
     widths = [grown * width for width in (166, 56, 50, 64, 58, 116, 100, 50, 50, 54, 70, 68, 46)]
     slack, x, places = (box.width - 24 - sum(widths) - 3 * (len(widths) - 1)), 12.0, []
     for index, width in enumerate(widths):
-        x += {
-            1: min(slack / 3, 14),
-            5: (slack - min(slack / 3, 14)) / 2,
-            7: (slack - min(slack / 3, 14)) / 2,
-        }.get(index, 0)
+        x += {1: min(slack / 3, 14), 5: (slack - min(slack / 3, 14)) / 2, 7: (slack - min(slack / 3, 14)) / 2}.get(
+            index, 0
+        )
         places.append(Box(x, box.y + 10, width, box.height - 20))
         x += width + 3
     level, play, step, restart, speed, sees, senses, undo, redo, file, export, analyze, help_ = places
@@ -89,10 +87,7 @@ def top_bar(ui: Ui, session: Session, box: Box) -> None:
         on=session.hidden,
     )
     ui.button(
-        undo,
-        "Undo",
-        "Take back the last stroke or change. Key: Ctrl+Z.",
-        document.undo if document.can_undo else None,
+        undo, "Undo", "Take back the last stroke or change. Key: Ctrl+Z.", document.undo if document.can_undo else None
     )
     ui.button(redo, "Redo", "Make it again. Key: Ctrl+Y.", document.redo if document.can_redo else None)
     items = [
@@ -128,10 +123,8 @@ def top_bar(ui: Ui, session: Session, box: Box) -> None:
 def status_line(ui: Ui, session: Session, box: Box) -> None:
     theme, exporting = ui.canvas.theme, session.lane("export")
     ui.canvas.rect(box, theme.panel)
-    box, alarm = (
-        box.inset(14, 0),
-        session.player.mind.error or (session.live.lane.job.error if session.live.lane.job else ""),
-    )
+    box = box.inset(14, 0)
+    alarm = session.player.mind.error or (session.live.lane.job.error if session.live.lane.job else "")
     if exporting.job and not exporting.job.done:
         cancel, box = box.cut_left(-70)
         ui.button(cancel.inset(0, 3), "Cancel export", "Stop, and leave no file.", exporting.cancel, size=11)

@@ -24,7 +24,8 @@ def open_dialog(
 ) -> Box:
     """Draws the frame and the buttons, and returns the room between them. Enter gives the first answer."""
     canvas, page, dialog = ui.canvas, ui.page, session.dialog
-    width, height = min(size[0], page.width - 40), min(size[1], page.height - 70)
+    width = min(size[0], page.width - 40)
+    height = min(size[1], page.height - 70)
     box = Box(page.centre[0] - width / 2, page.centre[1] - height / 2 - 10, width, height)
     canvas.rect(page.cut_top(-28)[1], (0, 0, 0), opacity=0.5)
     ui.cover()
@@ -171,24 +172,11 @@ class LevelDialog:
 
     def __call__(self, ui: Ui, session: Session) -> None:
         column = Column(open_dialog(ui, session, self.title, (520, 372), {"Apply": self._apply}))
-        now = {
-            "rows": self.level.shape[0],
-            "columns": self.level.shape[1],
-            **self.level.settings(),
-            **self.changes,
-        }
+        now = {"rows": self.level.shape[0], "columns": self.level.shape[1], **self.level.settings(), **self.changes}
         fields: dict[str, tuple[str, str, Callable[[str], Any]]] = {
-            "name": (
-                "Name",
-                "Shown in the window and on exports.",
-                lambda text: " ".join(text.split()) or "Untitled",
-            ),
+            "name": ("Name", "Shown in the window and on exports.", lambda text: " ".join(text.split()) or "Untitled"),
             "about": ("About", "One line on what to watch.", lambda text: " ".join(text.split())),
-            "rows": (
-                "Rows",
-                "The top left corner stays where it is.",
-                lambda text: whole(text, "rows", 1, MAX_CELLS),
-            ),
+            "rows": ("Rows", "The top left corner stays where it is.", lambda text: whole(text, "rows", 1, MAX_CELLS)),
             "columns": (
                 "Columns",
                 "The top left corner stays where it is.",

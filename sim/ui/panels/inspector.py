@@ -61,24 +61,14 @@ def _cell(ui: Ui, session: Session, solved: Solved, column: Column) -> None:
     sums = sums_at(problem.model, values, state, solved.tie)
     chosen = session.policy[state] if session.policy is not None else None
     sums.sort(
-        key=lambda each: (
-            not each.best,
-            each.action != chosen,
-            -np.nan_to_num(each.q, nan=-np.inf) * (not each.best),
-        )
+        key=lambda each: (not each.best, each.action != chosen, -np.nan_to_num(each.q, nan=-np.inf) * (not each.best))
     )
-    decimals, best = (
-        decimals_for(floats([value for each in sums for _, _, value in each.terms] + [sums[0].q])),
-        sums[0],
-    )
+    decimals = decimals_for(floats([value for each in sums for _, _, value in each.terms] + [sums[0].q]))
+    best = sums[0]
     ahead = f"{plain(problem.model.discount)} × {signed(best.ahead, decimals, True)}"
     target = "V" if frame is None or frame.before is not None else "next V"
     ui.label(column.take(22, 0), f"{target} = max of  R + γ · Σ P · V′", size=14, bold=True)
-    ui.label(
-        column.take(22, 6),
-        f"= {plain(best.reward)} + {ahead} = {signed(best.q, decimals)}",
-        size=14,
-    )
+    ui.label(column.take(22, 6), f"= {plain(best.reward)} + {ahead} = {signed(best.q, decimals)}", size=14)
     for each in sums[:_MOST_ACTIONS]:
         _sum_card(
             ui,
@@ -109,7 +99,8 @@ def _why_no_sums(solved: Solved, state: int) -> str:
 
 
 def _sum_card(ui: Ui, session: Session, column: Column, each: Sum, decimals: int, tied: bool, own_reward: bool) -> None:
-    canvas, text = ui.canvas, each.products(decimals) + (f";  R = {plain(each.reward)}" if own_reward else "")
+    canvas = ui.canvas
+    text = each.products(decimals) + (f";  R = {plain(each.reward)}" if own_reward else "")
     lines = canvas.wrapped(text.replace(" × ", "×"), column.width - 22, 12, most=3)
     box = column.take(31 + 16 * len(lines), 5)
     top = action_card(
@@ -157,10 +148,8 @@ def _progress(ui: Ui, session: Session, solved: Solved, column: Column) -> None:
 
 def _outlook(ui: Ui, session: Session, solved: Solved, column: Column) -> None:
     ui.heading(column, "From the start, at best")
-    problem, outlook = (
-        solved.problem,
-        session.live.outlook(solved) if solved.problem is session.problem else None,
-    )
+    problem = solved.problem
+    outlook = session.live.outlook(solved) if solved.problem is session.problem else None
     ui.fact(column, "Expected return", signed(solved.solution.start_value))
     if outlook:
         for name, chance in list(outlook.endings.items()):

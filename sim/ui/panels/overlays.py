@@ -51,10 +51,8 @@ def _flashes(canvas: Canvas, session: Session, level: Level, frame: Frame, view:
     solved = session.solved
     age = (time.perf_counter() - solved.at) / FLASH_SECONDS if solved else 1
     if solved and age < 1 and not session.hidden and session.view.arrows and frame.cell >= 8:
-        (top, left), (bottom, right) = (
-            frame.cell_at((view.x, view.y)),
-            frame.cell_at((view.right, view.bottom)),
-        )
+        (top, left) = frame.cell_at((view.x, view.y))
+        (bottom, right) = frame.cell_at((view.right, view.bottom))
         rows, columns = np.divmod(solved.turned, level.shape[1])
         for state in solved.turned[(rows >= top) & (rows <= bottom) & (columns >= left) & (columns <= right)][
             :_MOST_FLASHES
@@ -88,16 +86,17 @@ def _trail(canvas: Canvas, level: Level, frame: Frame, moves: list[Move]) -> Non
 
 
 def _robot(canvas: Canvas, session: Session, episode: Episode, level: Level, frame: Frame) -> None:
-    glide, place, gaze = session.player.glide, np.array(level.cell_of(episode.state), float), (0.0, 0.0)
+    glide = session.player.glide
+    place = np.array(level.cell_of(episode.state), float)
+    gaze = (0.0, 0.0)
     if glide:
         move, share = glide.move, min(glide.share, 1.0)
-        origin, aim = np.array(level.cell_of(move.origin), float), np.array(STEPS[move.aim])
+        origin = np.array(level.cell_of(move.origin), float)
+        aim = np.array(STEPS[move.aim])
         slipped = _slipped(move) and not level.tile_at(level.cell_of(move.origin)).teleport
         if slipped:  # It leans the way it aimed, and only then slides off.
-            origin, share = (
-                origin + 0.18 * aim * np.sin(np.pi * min(share / 0.6, 1)),
-                max(share - 0.25, 0) / 0.75,
-            )
+            origin = origin + 0.18 * aim * np.sin(np.pi * min(share / 0.6, 1))
+            share = max(share - 0.25, 0) / 0.75
         eased, gaze = share * share * (3 - 2 * share), (float(aim[1]), float(aim[0]))
         bump = (
             0.25 * np.sin(np.pi * share) * np.array(STEPS[move.way])
@@ -105,7 +104,8 @@ def _robot(canvas: Canvas, session: Session, episode: Episode, level: Level, fra
             else 0
         )
         place = origin + eased * (place - origin) + bump
-    centre, last = frame.centre((place[0], place[1])), episode.moves[-1] if episode.moves else None
+    centre = frame.centre((place[0], place[1]))
+    last = episode.moves[-1] if episode.moves else None
     if (
         session.hidden
         and session.view.readings

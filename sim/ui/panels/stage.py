@@ -59,25 +59,14 @@ def stage(ui: Ui, session: Session, box: Box) -> None:
         ui.add(Control(view, BOARD, "", partial(press_board, ui, session, view), zoom))
     if session.camera.zoom > 1:
         ui.button(
-            Box(box.right - 48, box.bottom - 29, 48, 24),
-            "Fit",
-            "Show the whole map. Key: F.",
-            session.camera.fit,
+            Box(box.right - 48, box.bottom - 29, 48, 24), "Fit", "Show the whole map. Key: F.", session.camera.fit
         )
 
 
 def _board(ui: Ui, name: str, scene: Scene, frame: Frame, view: Box) -> None:
     """It is drawn again only when something in it has changed."""
     canvas, area = ui.canvas, ui.canvas.pixels(view).clip(ui.canvas.surface.get_rect())
-    key = (
-        scene.problem,
-        scene.lasting(frame.cell),
-        frame,
-        view,
-        canvas.theme,
-        canvas.scale,
-        canvas.text_scale,
-    )
+    key = (scene.problem, scene.lasting(frame.cell), frame, view, canvas.theme, canvas.scale, canvas.text_scale)
     kept: tuple[object, Scene, pygame.Surface] | None = ui.kept.get(name)
     if kept and kept[0] == key:
         canvas.surface.blit(kept[2], area)
@@ -97,7 +86,10 @@ def _headline(ui: Ui, session: Session, box: Box) -> None:
 
 def _news(ui: Ui, session: Session) -> tuple[str, bool]:
     """What most needs saying, and whether it is more than the level's own line."""
-    live, problem, mind, now = session.live, session.problem, session.player.mind, time.perf_counter()
+    live = session.live
+    problem = session.problem
+    mind = session.player.mind
+    now = time.perf_counter()
     waits: dict[str, Lane[Any]] = {
         "Solving…": live.lane,
         "The planner is studying the map…": mind.preparing,

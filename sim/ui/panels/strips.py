@@ -51,10 +51,7 @@ def _timeline(ui: Ui, session: Session, box: Box) -> None:
     ui.button(sweep, "Sweep", "One step of the method. Key: full stop.", partial(timeline.step, 1))
     ui.button(solve, "Solve", "Run the method to its end.", timeline.solve, on=timeline.running)
     ui.button(
-        done,
-        "Answer",
-        "Show the proven answer again. Key: Esc.",
-        None if timeline.position is None else timeline.leave,
+        done, "Answer", "Show the proven answer again. Key: Esc.", None if timeline.position is None else timeline.leave
     )
 
     caption, rail = bottom.cut_top(8)[1].cut_left(-min(210, 0.42 * box.width))
@@ -73,7 +70,9 @@ def _timeline(ui: Ui, session: Session, box: Box) -> None:
 
 
 def _caption(session: Session) -> tuple[str, bool]:
-    timeline, solved, job = session.timeline, session.live.current(session.problem), session.timeline.lane.job
+    timeline = session.timeline
+    solved = session.live.current(session.problem)
+    job = session.timeline.lane.job
     if solved is None:
         return "solving…", False
     if timeline.position is None:

@@ -109,10 +109,7 @@ def _outcomes(form: Form) -> Work:
 def _risk(form: Form) -> Work:
     problem, reach = form.problem, 5 / form.problem.model.reward_scale()
     aversion = form.number(
-        "Timidity A",
-        "Below 0 the robot is bold, and above 0 timid.",
-        0.0,
-        Track(-reach, reach, 0, 2, ANY_NUMBER),
+        "Timidity A", "Below 0 the robot is bold, and above 0 timid.", 0.0, Track(-reach, reach, 0, 2, ANY_NUMBER)
     )
     return lambda progress: solving.solve_report(problem, risk=aversion, progress=progress)
 
@@ -177,31 +174,23 @@ def _compare(form: Form) -> Work:
 
 
 def _race(form: Form) -> Work:
-    problem, seconds = (
-        form.problem,
-        form.number("Seconds each", "A method that takes longer is stopped.", 3.0, Track(0.1, 30, 0.1, 2)),
-    )
+    problem = form.problem
+    seconds = form.number("Seconds each", "A method that takes longer is stopped.", 3.0, Track(0.1, 30, 0.1, 2))
     return lambda progress: racing.race_report(problem, seconds=seconds, progress=progress)
 
 
 def _bounds(form: Form) -> Work:
-    problem, solver = (
-        form.problem,
-        form.choice(
-            "Solver",
-            "An offline method for sensors only.",
-            {name: each.title for name, each in SOLVERS.items()},
-        ),
+    problem = form.problem
+    solver = form.choice(
+        "Solver", "An offline method for sensors only.", {name: each.title for name, each in SOLVERS.items()}
     )
     seconds = form.number("Seconds", "It stops sooner if the gap closes.", 3.0, Track(0.1, 120, 0.1, 3))
     return lambda progress: sensing.bounds_report(problem, solver, seconds=seconds, progress=progress)
 
 
 def _bandits(form: Form) -> Work:
-    arms, rounds = (
-        form.text("Arms", "Each arm's chance of paying.", "0.2 0.55 0.5 0.8"),
-        form.count("Pulls", "In each run.", 2000, 10, 100_000),
-    )
+    arms = form.text("Arms", "Each arm's chance of paying.", "0.2 0.55 0.5 0.8")
+    rounds = form.count("Pulls", "In each run.", 2000, 10, 100_000)
     epsilon = form.number("Epsilon", "How often ε-greedy explores.", 0.1, Track(0, 1))
     return lambda progress: small_decisions.bandit_report(
         read_arms(arms), rounds=rounds, epsilon=epsilon, progress=progress
@@ -213,17 +202,10 @@ def _decisions(form: Form) -> Work:
     paths |= {own: Path(own).name for own in [form.values.get("Diagram")] if own and own not in paths}
     path = form.choice("Diagram", "An influence diagram in YAML.", paths)
     dialog = FileDialog(
-        "Open",
-        Path.cwd(),
-        "",
-        (".yaml", ".yml"),
-        lambda chosen: form.values.__setitem__("Diagram", str(chosen)),
+        "Open", Path.cwd(), "", (".yaml", ".yml"), lambda chosen: form.values.__setitem__("Diagram", str(chosen))
     )
     form.ui.button(
-        form.column.take(),
-        "Open a diagram",
-        "One of your own.",
-        partial(setattr, form.session, "dialog", dialog),
+        form.column.take(), "Open a diagram", "One of your own.", partial(setattr, form.session, "dialog", dialog)
     )
     return lambda progress: small_decisions.decide_report(*read_diagram(Path(path)))
 

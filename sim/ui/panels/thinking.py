@@ -63,7 +63,9 @@ def _scores(ui: Ui, session: Session, column: Column) -> None:
 
 def action_card(ui: Ui, session: Session, box: Box, action: int, best: bool, tip: str) -> Box:
     """Returns the top line, for the card's numbers."""
-    canvas, name, grid = ui.canvas, session.problem.actions[action], isinstance(session.problem, Grid)
+    canvas = ui.canvas
+    name = session.problem.actions[action]
+    grid = isinstance(session.problem, Grid)
     hot = ui.clickable(box, name, f"{tip} Click to make this move yourself.", partial(session.player.drive, action))
     canvas.rect(box, canvas.theme.control if hot else canvas.theme.card, 8)
     if best:
@@ -76,7 +78,9 @@ def action_card(ui: Ui, session: Session, box: Box, action: int, best: bool, tip
 
 
 def planner(ui: Ui, session: Session, column: Column) -> None:
-    thought, theme, actions = session.player.thought, ui.canvas.theme, session.problem.actions
+    thought = session.player.thought
+    theme = ui.canvas.theme
+    actions = session.problem.actions
     plan = thought.plan if thought else None
     ui.heading(
         column,
@@ -89,12 +93,7 @@ def planner(ui: Ui, session: Session, column: Column) -> None:
     for action in range(min(len(actions), _MOST_ACTIONS)):
         box, best = column.take(42, 5), bool(thought and thought.action == action)
         top = action_card(
-            ui,
-            session,
-            box,
-            action,
-            best,
-            "The search's estimate of the return, and how often it tried this.",
+            ui, session, box, action, best, "The search's estimate of the return, and how often it tried this."
         )
         if plan:
             visits = int(plan.tree.visits[0, action])
@@ -107,9 +106,7 @@ def planner(ui: Ui, session: Session, column: Column) -> None:
             )
     button, note = column.take().cut_left(-104)
     ui.label(
-        note,
-        f"QMDP would pick {actions[thought.qmdp]}" if thought and thought.qmdp is not None else "",
-        theme.faint,
+        note, f"QMDP would pick {actions[thought.qmdp]}" if thought and thought.qmdp is not None else "", theme.faint
     )
     prepared = session.player.mind.preparing.job
     dialog = TreeDialog(plan, prepared.result.agent) if plan and prepared and prepared.result else None
@@ -159,10 +156,10 @@ class TreeDialog:
         tree, problem = self.plan.tree, self.agent.problem
         values = tree.value[node] * self.plan.scale
         for action in np.argsort(-values, kind="stable").tolist():
-            children, visits = (
-                tree.children(node, action) if ui.shows(column.take(24, -24)) or (node, action) in self.opened else [],
-                tree.visits[node, action],
+            children = (
+                tree.children(node, action) if ui.shows(column.take(24, -24)) or (node, action) in self.opened else []
             )
+            visits = tree.visits[node, action]
             text = f"value {signed(values[action], decimals_for(values))}     " * bool(
                 visits or hasattr(self.agent, "guide")
             ) + _visits(visits)

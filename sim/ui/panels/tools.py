@@ -140,22 +140,20 @@ def _world(ui: Ui, session: Session, column: Column, level: Level | None) -> Non
     )
     if level is None:
         return
-    slip, sensor, low = (
-        level.slip,
-        level.sensor,
-        step_reward_range(level)[0],
-    )
+    slip = level.slip
+    sensor = level.sensor
+    low = step_reward_range(level)[0]
 
     def set_slip(value: float, gesture: object) -> None:
         """A slip of the level's own shape keeps that shape."""
         sideways = slip == Slip.sideways(sum(slip))
         change(
-            gesture,
-            slip=Slip.sideways(value) if sideways else Slip(*(value * chance / sum(slip) for chance in slip)),
+            gesture, slip=Slip.sideways(value) if sideways else Slip(*(value * chance / sum(slip) for chance in slip))
         )
 
     ui.slider(column, "Slip", "The chance that a move does not go as aimed.", sum(slip), Track(0, 1), set_slip)
-    track, marks = Track(low, -low / 10, 0, 2.5, ANY_NUMBER), session.live.thresholds(session.problem)
+    track = Track(low, -low / 10, 0, 2.5, ANY_NUMBER)
+    marks = session.live.thresholds(session.problem)
     tip = "What a plain cell pays. At each mark the best policy changes."
     ui.slider(
         column,

@@ -60,7 +60,9 @@ class Palette:
     def tile(self, level: Level, erase: bool = False, target: Cell | None = None) -> tuple[Tile, str]:
         """With the characters that it would like."""
         brush = "Erase" if erase else self.brush
-        amount, word, wish = self.amount(level), self.words.get(brush, ""), BRUSHES[brush].wish
+        amount = self.amount(level)
+        word = self.words.get(brush, "")
+        wish = BRUSHES[brush].wish
         if brush in ("Goal", "Pit"):
             own = own_tile(level, _BUILT_IN[brush])
             reward = own.reward if amount == level.reward_of(own) else amount

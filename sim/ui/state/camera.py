@@ -40,8 +40,5 @@ class Camera:
         self.pan(
             shape,
             view,
-            (
-                about[0] - (about[0] - before.x) * ratio - after.x,
-                about[1] - (about[1] - before.y) * ratio - after.y,
-            ),
+            (about[0] - (about[0] - before.x) * ratio - after.x, about[1] - (about[1] - before.y) * ratio - after.y),
         )

@@ -74,11 +74,7 @@ class Lane(Generic[Result]):
         return self._thread is not None
 
     def start(
-        self,
-        work: Callable[[Job[Result]], Result],
-        key: object = None,
-        delay: float = 0.0,
-        grace: float = 0.0,
+        self, work: Callable[[Job[Result]], Result], key: object = None, delay: float = 0.0, grace: float = 0.0
     ) -> Job[Result]:
         self.cancel(grace)
         self.started += 1

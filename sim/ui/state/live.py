@@ -107,9 +107,7 @@ class Live:
     def visits(self, solved: Solved) -> Floats | None:
         problem, policy = solved.problem, solved.solution.policy
         return self._visits.want(
-            solved.at,
-            lambda _: presence(problem.model.following(policy), problem.step_limit),
-            _pause(problem),
+            solved.at, lambda _: presence(problem.model.following(policy), problem.step_limit), _pause(problem)
         )
 
     def thresholds(self, problem: Problem) -> list[float]:
@@ -124,11 +122,7 @@ class Live:
                 found.append(threshold)
             return found
 
-        key = (
-            problem.level.cells.tobytes(),
-            problem.level.shape,
-            replace(problem.level, step_reward=0.0).settings(),
-        )
+        key = (problem.level.cells.tobytes(), problem.level.shape, replace(problem.level, step_reward=0.0).settings())
         return self._thresholds.want(key, work, 0.2) or []
 
     def _solve(self, problem: Problem, job: Job[Problem]) -> Problem:
@@ -151,10 +145,9 @@ class Live:
         while any(edit is problem for edit, _ in tuple(self._edits)):
             self.resolve_ms.append(1e3 * (now - self._edits.popleft()[1]))
         turned = (solution.policy != last.solution.policy) & ~problem.final & ~last.problem.final if last else []
-        self.solved, self.rough = (
-            Solved(problem, solution, now, ints(np.flatnonzero(turned)), last.solution.values if last else None),
-            None,
-        )
+        earlier = last.solution.values if last else None
+        self.solved = Solved(problem, solution, now, ints(np.flatnonzero(turned)), earlier)
+        self.rough = None
         job.check()
         self._prepare(problem)
         return problem

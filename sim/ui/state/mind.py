@@ -66,7 +66,8 @@ class Mind:
         if prepared is None:
             self.thinking.cancel()
             return None
-        situation, seeds = Situation.of(episode), (self.settings.seed, episode.number, len(episode.moves))
+        situation = Situation.of(episode)
+        seeds = (self.settings.seed, episode.number, len(episode.moves))
         return self.thinking.want(
             (prepared.agent, moment), lambda _: _think(prepared, situation._replace(stream=stream_of(*seeds)))
         )
@@ -88,11 +89,9 @@ def _think(prepared: Prepared, situation: Situation) -> Thought:
     with stopwatch() as clock:
         decision = agent.decide(situation)
         seconds = clock()
-    plan, guide, last = (
-        decision if isinstance(decision, Plan) else None,
-        getattr(agent, "guide", None),
-        situation.last,
-    )
+    plan = decision if isinstance(decision, Plan) else None
+    guide = getattr(agent, "guide", None)
+    last = situation.last
     worth = None
     if guide and guide.informed:
         perfect, sample = estimate(guide.pomdp, guide.policy, situation.belief, last.aim if last else 0)

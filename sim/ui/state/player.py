@@ -86,13 +86,19 @@ class Player:
         self.restart()
         self._begin(problem, believes)
         assert self.episode is not None
-        self.episode.state, self.playing, self.owed, self._fair = moves[0].origin, False, 0, False
+        self.episode.state = moves[0].origin
+        self.playing = False
+        self.owed = 0
+        self._fair = False
         self._queued.extend(moves)
 
     def kidnap(self, state: int) -> None:
         """The robot is not told."""
         if self.episode and not self.episode.ending and not self.episode.problem.final[state]:
-            self.episode.state, self.glide, self._fair, self._moment = state, None, False, object()
+            self.episode.state = state
+            self.glide = None
+            self._fair = False
+            self._moment = object()
 
     def lose(self) -> None:
         if self.episode and not self.episode.ending:
@@ -110,10 +116,8 @@ class Player:
                 ParticleFilter(problem.model, episode.belief, particles, stream_of(self._number)) if particles else None
             )
 
-        time_left, deadline = (
-            seconds * SPEEDS[self.speed] / _MOVE_SECONDS,
-            time.perf_counter() + _FRAME_BUDGET,
-        )
+        time_left = seconds * SPEEDS[self.speed] / _MOVE_SECONDS
+        deadline = time.perf_counter() + _FRAME_BUDGET
         while True:
             action = self._decide(episode, kind, policy)
             if self.glide:
@@ -151,8 +155,11 @@ class Player:
     def _move(self, episode: Episode, given: int | Move | None, action: int) -> None:
         before = episode.belief
         move = episode.follow(given) if isinstance(given, Move) else episode.step(action if given is None else given)
-        self.owed, self.by_hand = max(self.owed - (given is None), 0), self.by_hand or isinstance(given, int)
-        self.glide, self.moves_made, self._moment = Glide(move, before), self.moves_made + 1, object()
+        self.owed = max(self.owed - (given is None), 0)
+        self.by_hand = self.by_hand or isinstance(given, int)
+        self.glide = Glide(move, before)
+        self.moves_made = self.moves_made + 1
+        self._moment = object()
         if move.reading and episode.belief is not None:
             self.uncertainty.append(entropy(episode.belief))
             if self.cloud:
@@ -174,19 +181,21 @@ class Player:
             problem, self.key, self._number, believes or problem.model.states <= _ALWAYS_BELIEVES
         )
         self.uncertainty = [] if episode.belief is None else [entropy(episode.belief)]
-        self.cloud, self.by_hand, self._rested, self._fair, self._moment = None, False, 0.0, True, object()
+        self.cloud = None
+        self.by_hand = False
+        self._rested = 0.0
+        self._fair = True
+        self._moment = object()
 
     def _carry_over(self, problem: Problem, kind: type[Agent]) -> Episode:
         episode = self.episode
         if episode and episode.problem is not problem:
             self._queued = deque(each for each in self._queued if isinstance(each, int))
-            self.glide, self.cloud, self.thought, self.last_by_hand, self._moment = (
-                None,
-                None,
-                None,
-                None,
-                object(),
-            )
+            self.glide = None
+            self.cloud = None
+            self.thought = None
+            self.last_by_hand = None
+            self._moment = object()
             fresh = not episode.moves and self._fair
             self._fair = False
             if fresh or episode.ending or not same_states(episode.problem, problem) or not episode.carry_over(problem):
@@ -199,17 +208,14 @@ class Player:
             certain = np.zeros(problem.model.states)
             certain[self.episode.state] = 1
             self._set_belief(
-                self.episode,
-                certain if not self.episode.ending and self.episode.moves else problem.model.start,
+                self.episode, certain if not self.episode.ending and self.episode.moves else problem.model.start
             )
         return self.episode
 
     def _set_belief(self, episode: Episode, belief: Floats) -> None:
-        episode.belief, episode.update, self.glide, self.cloud, self._moment = (
-            belief,
-            None,
-            None,
-            None,
-            object(),
-        )
+        episode.belief = belief
+        episode.update = None
+        self.glide = None
+        self.cloud = None
+        self._moment = object()
         self.uncertainty.append(entropy(belief))

@@ -69,13 +69,12 @@ class Scenes:
         )
 
     def _values(self, session: Session) -> Scene:
-        problem, solved, layer, timeline = (
-            session.problem,
-            session.solved,
-            session.view.layer,
-            session.timeline,
-        )
-        frame, rough = timeline.frame if timeline.position is not None else None, session.live.rough
+        problem = session.problem
+        solved = session.solved
+        layer = session.view.layer
+        timeline = session.timeline
+        frame = timeline.frame if timeline.position is not None else None
+        rough = session.live.rough
         if lacks_goal(problem):
             return Scene(problem)
         if rough and not frame and same_states(rough[0], problem):
@@ -98,10 +97,7 @@ class Scenes:
             )
         if layer == "Time spent":
             return Scene(
-                problem,
-                session.live.visits(solved),
-                "visits under the best policy",
-                policy=solved.solution.policy,
+                problem, session.live.visits(solved), "visits under the best policy", policy=solved.solution.policy
             )
         if layer == "Last change":
             return Scene(problem, frame.moved if frame else solved.moved, "change", policy=policy)

@@ -47,12 +47,13 @@ class View:
 
 class Session:
     def __init__(self, document: Document, settings: Settings) -> None:
-        self.lanes, self.view, self.palette, self.camera = Lanes(), View(), Palette(), Camera()
-        self.live, self.timeline, self.player = (
-            Live(self.lanes),
-            Timeline(self.lanes),
-            Player(self.lanes, settings),
-        )
+        self.lanes = Lanes()
+        self.view = View()
+        self.palette = Palette()
+        self.camera = Camera()
+        self.live = Live(self.lanes)
+        self.timeline = Timeline(self.lanes)
+        self.player = Player(self.lanes, settings)
         self.settings, self.agents = settings, dict(AGENTS)
         self.chosen = {False: "optimal", True: "pomcp"}  # the agent, by whether the position is hidden
         self.dialog: Callable[..., None] | None = None
@@ -128,11 +129,7 @@ class Session:
         if ready and not lacks_goal(problem):
             particles = self.view.particle_count * (self.view.particles and self.hidden)
             player.update(
-                problem,
-                self.agent,
-                self.policy,
-                particles,
-                0.0 if self.view.study or self.dialog else seconds,
+                problem, self.agent, self.policy, particles, 0.0 if self.view.study or self.dialog else seconds
             )
         else:
             player.mind.rest()
@@ -152,4 +149,6 @@ class Session:
         self.camera.fit()
         self.timeline.leave()
         self.player.restart()
-        self.view.selected, self.palette.teleport_from, self.player.last_by_hand = None, None, None
+        self.view.selected = None
+        self.palette.teleport_from = None
+        self.player.last_by_hand = None

@@ -40,13 +40,11 @@ Frames = Iterator[Frame | None]  # None only hands control back for a moment.
 
 
 def _from_steps(
-    problem: Problem,
-    steps: Iterator[Step],
-    caption: str = "sweep {}",
-    summed: bool = False,
-    arrows: bool = True,
+    problem: Problem, steps: Iterator[Step], caption: str = "sweep {}", summed: bool = False, arrows: bool = True
 ) -> Frames:
-    last, count, enough = np.zeros(problem.model.states), 0, 1e-6 * problem.model.reward_scale()
+    last = np.zeros(problem.model.states)
+    count = 0
+    enough = 1e-6 * problem.model.reward_scale()
     yield Frame(last, None, "all zeros", (np.nan,))
     with suppress(OutOfWork):
         for step in steps:
@@ -90,12 +88,7 @@ def _learning(method: str, problem: Problem) -> Frames:
     for lesson in lessons(problem.model, method, episodes=episodes, limit=problem.step_limit, points=80):
         point = (lesson.episodes, lesson.start_value, lesson.mean_return)
         yield Frame(
-            lesson.values,
-            lesson.policy,
-            f"{lesson.episodes:,} episodes",
-            point,
-            None,
-            np.abs(lesson.values - last),
+            lesson.values, lesson.policy, f"{lesson.episodes:,} episodes", point, None, np.abs(lesson.values - last)
         )
         last = lesson.values
 
