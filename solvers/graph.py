@@ -1,40 +1,16 @@
 """Questions that depend only on which moves are possible: who can reach what, and where a robot can stay."""
 
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
-from solvers.arrays import Floats, Ints, Mask, ints, row_any, starts_of
-from solvers.jit import inline, kernel
+from solvers.arrays import Floats, Ints, Mask, ints, row_any
+from solvers.jit import inline, kernel, widened
+from solvers.links import Predecessors, predecessors_of
 from solvers.model import Model
 from solvers.parallel import over_ranges
 
 UNREACHED = np.iinfo(np.int32).max
-
-
-class Links(NamedTuple):
-    """The distinct offsets, other than 0, that each rule can lead to."""
-
-    first: Ints  # [rule], and one more
-    offset: Ints  # [link]
-    of_entry: Ints  # [entry] its link; −1 if it stays in place
-
-
-class Predecessors(NamedTuple):
-    first: Ints  # [state], and one more
-    state: Ints
-
-
-def links_of(model: Model) -> Links:
-    lengths = model.row_lengths().sum(axis=1)
-    moving = model.offset != 0
-    rule = np.repeat(np.arange(len(lengths)), lengths)[moving]
-    keys, link = np.unique((rule << 32) + (model.offset[moving].astype(np.int64) + 2**31), return_inverse=True)
-    of_entry = np.full(len(moving), -1, np.int32)
-    of_entry[moving] = link
-    count = np.bincount(keys >> 32, minlength=len(lengths))
-    return Links(starts_of(count), ints((keys & (2**32 - 1)) - 2**31), of_entry)
 
 
 class Graph:
@@ -45,11 +21,7 @@ class Graph:
 
     @cached_property
     def predecessors(self) -> Predecessors:
-        links, rule = links_of(self.model), self.model.rule
-        total = int(np.diff(links.first).take(rule).sum())
-        found = Predecessors(np.zeros(len(rule) + 1, np.int32), np.empty(total, np.int32))
-        _invert(rule, links, found)
-        return found
+        return predecessors_of(self.model)
 
     def available(self) -> Mask:
         available: Mask = np.isfinite(self.model.reward).take(self.model.reward_row, axis=0)
@@ -74,7 +46,8 @@ class Graph:
         """
         distance = np.full(self.model.states, UNREACHED, np.int32)
         edges = ints([0, len(sources)] if tiers is None else [*tiers, len(sources)])
-        _search(self.model, self.predecessors, allowed, ints(sources), edges, distance, np.empty_like(distance))
+        allowed, queue = allowed[:0] if allowed.all() else allowed, np.empty(len(distance) + 1, np.int32)
+        _search(self.model, self.predecessors, allowed, ints(sources), edges, distance, queue)
         return distance
 
     def farthest(self) -> int:
@@ -160,38 +133,31 @@ def _may_lead(model: Model, allowed: Mask, state: int, target: int) -> bool:
 
 
 @kernel
-def _invert(rule: Ints, links: Links, found: Predecessors) -> None:
-    for state in range(len(rule)):
-        for link in range(links.first[rule[state]], links.first[rule[state] + 1]):
-            found.first[state + links.offset[link]] += 1
-    for state in range(len(rule)):
-        found.first[state + 1] += found.first[state]
-    for state in range(len(rule)):
-        for link in range(links.first[rule[state]], links.first[rule[state] + 1]):
-            target = state + links.offset[link]
-            found.first[target] -= 1
-            found.state[found.first[target]] = state
-
-
-@kernel
 def _search(
     model: Model, predecessors: Predecessors, allowed: Mask, sources: Ints, edges: Ints, distance: Ints, queue: Ints
 ) -> None:
+    """An empty `allowed` allows everything. The queue needs one spare place."""
     head = tail = 0
     for tier in range(len(edges) - 1):
         base = tail
-        for at in range(edges[tier], edges[tier + 1]):
-            if distance[sources[at]] == UNREACHED:
-                distance[sources[at]], queue[tail] = base, sources[at]
+        for source in sources[edges[tier] : edges[tier + 1]]:
+            if distance[source] == UNREACHED:
+                distance[source], queue[tail] = base, source
                 tail += 1
         while head < tail:
-            target = queue[head]
-            head += 1
-            for at in range(predecessors.first[target], predecessors.first[target + 1]):
+            target = np.uint64(queue[np.uint64(head)])
+            head, further = head + 1, distance[target] + 1
+            for at in range(
+                np.uint64(predecessors.first[target]), np.uint64(predecessors.first[target + np.uint64(1)])
+            ):
                 state = predecessors.state[at]
-                if distance[state] == UNREACHED and _may_lead(model, allowed, state, target):
-                    distance[state], queue[tail] = distance[target] + 1, state
-                    tail += 1
+                before = distance[np.uint64(state)]
+                found = before == UNREACHED
+                if len(allowed):
+                    found = found and _may_lead(model, allowed, state, widened(target))
+                # Written without a branch, which would be mispredicted half of the time.
+                distance[np.uint64(state)], queue[np.uint64(tail)] = further if found else before, state
+                tail += found
 
 
 @kernel

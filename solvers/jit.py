@@ -40,9 +40,12 @@ def kernel(function: Function) -> Function:
     folder = user_cache_path("slipgrid") / "kernels" / f"{module}-{_fingerprint(module)}"
     theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
     try:
-        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+        compiled = numba.njit(cache=True, **_OPTIONS)(function)
     finally:
         numba.config.CACHE_DIR = theirs
+    # numba spends 30 ms on getting ready before it takes this lock, which `stopwatch` would count as work.
+    compiled._compile_for_args = global_compiler_lock(compiled._compile_for_args)
+    return cast(Function, compiled)
 
 
 def inline(function: Function) -> Function:

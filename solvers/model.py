@@ -5,6 +5,7 @@ millions of cells has a few dozen. A rule has one *row* per action, and a row ha
 The chances of a row add up to 1, unless it is empty: then the action pays its reward and ends the episode.
 """
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -41,6 +42,10 @@ class Model(NamedTuple):
     def actions(self) -> int:
         return int(self.reward.shape[1])
 
+    @property
+    def rules(self) -> int:
+        return (len(self.first) - 1) // self.actions
+
     def row_lengths(self) -> Ints:
         """[rule, action]"""
         return (self.first[1:] - self.first[:-1]).reshape(-1, self.actions)
@@ -55,16 +60,19 @@ class Model(NamedTuple):
         return final
 
     def rule_of_reward_rows(self) -> Ints:
+        """[reward row] −1 where no state uses the row, if rewards have been replaced."""
         if self.reward_row is self.rule:
-            return ints(np.arange(len(self.reward)))
+            return np.arange(len(self.reward), dtype=np.int32)
         rule = np.full(len(self.reward), -1, np.int32)
         rule[self.reward_row] = self.rule
         return rule
 
     def continues(self) -> Mask:
-        """[reward row, action] False where the action ends the episode, or no state uses the row."""
-        rule = self.rule_of_reward_rows()
-        continues: Mask = (self.row_lengths() > 0)[rule] & (rule >= 0)[:, None]
+        """[reward row, action] False where the action ends the episode, or the row has no rule."""
+        continues: Mask = self.row_lengths() > 0
+        if self.reward_row is not self.rule:
+            rule = self.rule_of_reward_rows()
+            continues = continues[rule] & (rule >= 0)[:, None]
         return continues
 
     def best_rewards(self) -> Floats:
@@ -78,7 +86,7 @@ class Model(NamedTuple):
 
     def start_value(self, values: Floats) -> float:
         """NaN if some starts are worth +inf and others −inf."""
-        starts = np.flatnonzero(self.start)
+        starts = np.flatnonzero(self.start > 0)
         with np.errstate(invalid="ignore"):
             return float(np.sum(self.start[starts] * values[starts]))
 
@@ -133,12 +141,21 @@ class Model(NamedTuple):
 
     def stopped_at(self, states: Mask) -> "Model":
         """These states become final, and worth 0."""
-        return self._replace(
-            rule=np.where(states, np.int32(len(self.row_lengths())), self.rule),
-            first=ints(np.append(self.first, [self.first[-1]] * self.actions)),
-            reward_row=np.where(states, np.int32(len(self.reward)), self.reward_row),
-            reward=np.vstack((self.reward, np.zeros(self.actions))),
+        return self._renumbered(lambda rows, count: np.where(states, np.int32(count), rows))._replace(
+            first=np.concatenate((self.first, self.first[-1:].repeat(self.actions))),
+            reward=np.concatenate((self.reward, np.zeros((1, self.actions)))),
         )
+
+    def within(self, span: slice) -> "Model":
+        """Only these states. No move may lead out of them."""
+        return self._renumbered(lambda rows, _: rows[span])._replace(start=self.start[span])
+
+    def _renumbered(self, change: Callable[[Ints, int], Ints]) -> "Model":
+        """`change` gets the states' rules or reward rows, and how many there are. If the two are one array, they
+        stay one, which spares later passes over the states."""
+        rule = change(self.rule, self.rules)
+        reward_row = rule if self.reward_row is self.rule else change(self.reward_row, len(self.reward))
+        return self._replace(rule=rule, reward_row=reward_row)
 
 
 def expected_rewards(row: Ints, chance: Floats, payoff: Floats, rows: int) -> Floats:

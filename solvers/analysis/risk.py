@@ -21,8 +21,8 @@ from solvers.jit import kernel
 from solvers.mdp.automatic import automatic
 from solvers.mdp.bellman import q_values
 from solvers.mdp.greedy import progressing
-from solvers.mdp.method import WORKING, Step
-from solvers.mdp.solve import Answer, Solving, solving
+from solvers.mdp.method import WORKING, Answer, Solving, Step
+from solvers.mdp.solve import solving
 from solvers.mdp.undiscounted import TooClose, reduce
 from solvers.model import Model
 from solvers.parallel import over_ranges

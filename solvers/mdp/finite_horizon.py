@@ -10,8 +10,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from solvers.mdp.greedy import greedy
-from solvers.mdp.method import Step
-from solvers.mdp.solve import Answer, Solving
+from solvers.mdp.method import Answer, Solving, Step
 from solvers.mdp.value_iteration import sweep
 from solvers.model import Model
 

@@ -39,6 +39,16 @@ class OutOfWork(Exception):
 Method = Callable[[Model, Floats, float], Iterator[Step]]
 
 
+class Answer(NamedTuple):
+    values: Floats
+    policy: Ints
+    error_bound: float
+    shortfall: str = ""
+
+
+Solving = Generator[Step, None, Answer]
+
+
 @dataclass(frozen=True)
 class Solution:
     values: Floats  # [state]; may hold ±inf at discount 1

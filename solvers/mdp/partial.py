@@ -8,8 +8,8 @@ from solvers.arrays import Floats, Ints, ints
 from solvers.mdp.automatic import automatic
 from solvers.mdp.bellman import q_values
 from solvers.mdp.greedy import greedy
-from solvers.mdp.method import Method, Step, quietly
-from solvers.mdp.solve import Answer, Solving, solving
+from solvers.mdp.method import Answer, Method, Solving, Step, quietly
+from solvers.mdp.solve import solving
 from solvers.mdp.value_iteration import gauss_seidel, sweep, synchronous
 from solvers.model import Model
 

@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from solvers.arrays import Floats, Ints, ints
-from solvers.graph import Graph, Predecessors
 from solvers.jit import inline, kernel
+from solvers.links import Predecessors, predecessors_of
 from solvers.mdp.bellman import backup, q_values
 from solvers.mdp.method import MAX_SWEEPS, ROUNDING, OutOfWork, Step
 from solvers.model import Model
@@ -37,7 +37,7 @@ def prioritized_sweeping(model: Model, values: Floats, precision: float) -> Iter
     priority = np.abs(target - values)
     order = ints(np.argsort(-priority, kind="stable"))
     heap = _Heap(order, ints(np.argsort(order)), priority, target)
-    predecessors = Graph(model).predecessors
+    predecessors = predecessors_of(model)
     for _ in range(MAX_SWEEPS):
         change, backups = _work(model, predecessors, heap, values, precision, min(model.states, _BACKUPS_PER_STEP))
         yield Step(values, change, backups)

@@ -1,18 +1,18 @@
 """Running a method to a proven answer: reduce the model, iterate, certify, and tighten until the bound holds."""
 
 from collections.abc import Callable, Generator, Iterator
-from typing import NamedTuple
 
 import numpy as np
 
-from solvers.arrays import Floats, Ints
+from solvers.arrays import Floats
 from solvers.jit import stopwatch
 from solvers.mdp.automatic import automatic
 from solvers.mdp.bellman import advantages
 from solvers.mdp.certificate import closed_form_bound, searched_bound
 from solvers.mdp.greedy import greedy, progressing
 from solvers.mdp.long_run import TIE, long_run
-from solvers.mdp.method import ROUNDING, Method, OutOfWork, Solution, Step, finish, quietly
+from solvers.mdp.margins import occupied, with_margins
+from solvers.mdp.method import ROUNDING, WORKING, Answer, Method, OutOfWork, Solution, Solving, Step, finish, quietly
 from solvers.mdp.undiscounted import Reduction, TooClose, reduce
 from solvers.model import Model
 
@@ -20,15 +20,6 @@ TOLERANCE = 1e-6
 _ATTEMPTS = 8
 _LONG_HORIZON = 1e6  # Past this, 1 / (1 − γ) says little about how long episodes really are.
 _OUT_OF_DIGITS = "64-bit numbers cannot prove a smaller bound on this model"
-
-Solving = Generator[Step, None, "Answer"]
-
-
-class Answer(NamedTuple):
-    values: Floats
-    policy: Ints
-    error_bound: float
-    shortfall: str = ""
 
 
 def solve(
@@ -59,6 +50,15 @@ def timed(model: Model, steps: Solving, watch: Callable[[Step], None] | None = N
 
 
 def solving(model: Model, method: Method, tolerance: float = TOLERANCE, initial: Floats | None = None) -> Solving:
+    span = occupied(model)
+    if span is None:
+        return _solving(model, method, tolerance, initial)
+    return with_margins(
+        model, span, _solving(model.within(span), method, tolerance, None if initial is None else initial[span])
+    )
+
+
+def _solving(model: Model, method: Method, tolerance: float, initial: Floats | None) -> Solving:
     try:
         reduction = yield from reduce(model)
     except TooClose:
@@ -119,7 +119,7 @@ def _shown(steps: Iterator[Step], reduction: Reduction) -> Iterator[Step]:
     """The steps in terms of the model that the caller knows."""
     for step in steps:
         policy = step.policy if reduction.stand_in is None else None
-        yield step._replace(values=reduction.whole(step.values), policy=policy)
+        yield WORKING if step.phase == "working" else step._replace(values=reduction.whole(step.values), policy=policy)
 
 
 def _bound(model: Model, values: Floats, residual: float, aim: float) -> Generator[Step, None, float]:

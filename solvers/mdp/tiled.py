@@ -56,7 +56,7 @@ def relax(model: Model, values: Floats, precision: float, sweeps: int, patient: 
     """
     final, best = model.final(), model.best_rewards()
     packed, tiling = lay_out(model, final)
-    low, unknown = _low_value(model, best, final, tiling), np.isnan(values)
+    low, unknown = _low_value(model, best, tiling), np.isnan(values)
     np.copyto(values, low, where=unknown)
     np.copyto(values, best, where=final)
     before = None if patient or unknown.all() else values.copy()
@@ -101,12 +101,13 @@ def relax(model: Model, values: Floats, precision: float, sweeps: int, patient: 
         raise OutOfWork(f"the values were still changing after the work of {sweeps:,} sweeps")
 
 
-def _low_value(model: Model, best: Floats, final: Mask, tiling: Tiling) -> float:
+def _low_value(model: Model, best: Floats, tiling: Tiling) -> float:
     """What a state is worth if no good news ever reaches it. It need not be a true bound."""
-    rewards = np.sort(best[tiling.order[:: len(tiling.order) // 500 + 1]]) if len(tiling.order) else np.zeros(1)
+    rewards = np.sort(best.take(tiling.order[:: len(tiling.order) // 500 + 1])) if len(tiling.order) else np.zeros(1)
     if model.discount < _UNDISCOUNTED:
         return float(rewards[len(rewards) // 2]) / (1 - model.discount)
-    return float(best.min(where=final, initial=0) - 4 * len(tiling.order) * np.abs(rewards).max())
+    worst_ending = model.reward.min(where=~model.continues() & np.isfinite(model.reward), initial=0)
+    return float(worst_ending - 4 * len(tiling.order) * max(-rewards[0], rewards[-1]))
 
 
 def _halves(tiling: Tiling, values: Floats, low: float) -> list[Ints]:

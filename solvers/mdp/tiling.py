@@ -1,12 +1,13 @@
 """Laying a model out for the tiled solver: states in small tiles, and rules packed for vector instructions."""
 
+from math import ceil
 from typing import NamedTuple
 
 import numpy as np
 
 from solvers.arrays import Floats, Ints, Mask, ints
-from solvers.graph import Links, links_of
 from solvers.jit import kernel
+from solvers.links import Links, links_of
 from solvers.mdp.lanes import LANES
 from solvers.model import Model
 
@@ -39,67 +40,74 @@ class Tiling(NamedTuple):
 
 
 def pack(model: Model, links: Links) -> Packed:
-    lengths = model.row_lengths()
-    rules, actions = lengths.shape
-    if actions > LANES:
+    rules = model.rules
+    if model.actions > LANES:
         return Packed(np.full(rules, SLOTS + 1, np.int32), ints([]), np.zeros(0), np.zeros(0))
-    row = np.repeat(np.arange(lengths.size), lengths.ravel())
-    moving = links.of_entry >= 0
-    leaving = np.bincount(row, model.chance * moving, lengths.size)
-    divisor = np.where(lengths.ravel() > 0, 1 - model.discount + model.discount * leaving, 1.0)
-    scale = 1 / np.maximum(divisor, 1e-100)
-
-    used = np.diff(links.first)
-    fits = moving & (used[row // actions] <= SLOTS)
-    rule, action = np.divmod(row[fits], actions)
-    slot = rule * SLOTS + links.of_entry[fits] - links.first[rule]
-    offset = np.zeros(rules * SLOTS, np.int32)
-    offset[slot] = model.offset[fits]
-    weights = model.discount * (model.chance * scale[row])[fits]
-    weight = np.bincount(slot * LANES + action, weights, rules * SLOTS * LANES).astype(float)
-
-    base = np.full((len(model.reward), LANES), -np.inf)
-    np.multiply(model.reward, scale.reshape(rules, actions)[model.rule_of_reward_rows()], out=base[:, :actions])
-    return Packed(ints(used), offset, weight, base.ravel())
+    packed = Packed(
+        used=links.first[1:] - links.first[:-1],
+        offset=np.zeros(rules * SLOTS, np.int32),
+        weight=np.zeros(rules * SLOTS * LANES),
+        base=np.empty(len(model.reward) * LANES),
+    )
+    _pack(model, links, model.rule_of_reward_rows(), packed, np.empty((rules, LANES)))
+    return packed
 
 
 def lay_out(model: Model, final: Mask) -> tuple[Packed, Tiling]:
     """On a grid a tile is a square; otherwise it is a run of consecutive states."""
     links = links_of(model)
-    width = model.width if model.width > 1 else SIDE
-    lines, across = -(-model.states // width), -(-width // SIDE)
-    tile_of = (ints(np.arange(lines) // SIDE * across)[:, None] + ints(np.arange(width) // SIDE)).ravel()
-    tile_of = np.where(final, np.int32(-1), tile_of[: model.states])
-    tiles = -(-lines // SIDE) * across
+    packed, width = pack(model, links), model.width if model.width > 1 else SIDE
+    tiles = ceil(model.states / (width * SIDE)) * ceil(width / SIDE)
+    first, first_export = np.zeros((2, tiles + 1), np.int32)
+    order = np.empty(model.states - np.count_nonzero(final) + 1, np.int32)
+    tiling = Tiling(first, order[:-1], np.full(tiles, 4, np.int32), first_export, order[:0], order[:0])
+    tile_of = np.empty(model.states, np.int32)
+    _gather(model.rule, final, packed.used, width, _DIAGONALLY, tiling._replace(order=order), tile_of)
 
-    first = np.zeros(tiles + 1, np.int32)
-    order = np.empty(model.states - np.count_nonzero(final), np.int32)
-    _gather(tile_of, width, _DIAGONALLY, first, order)
-    packed = pack(model, links)
-    slots = np.full(tiles, 4, np.int32)
-    if packed.used.max() > 4:
-        wide = np.flatnonzero((packed.used > 4).take(model.rule) & ~final)
-        np.maximum.at(slots, tile_of[wide], packed.used[model.rule[wide]])
-    counted = Tiling(first, order, slots, np.zeros_like(first), ints([]), ints([]))
-    _list_exports(model.rule, links, tile_of, counted)
-    first_export = ints(np.cumsum(counted.first_export))
-    tiling = Tiling(first, order, slots, first_export, *np.empty((2, first_export[-1]), np.int32))
+    _list_exports(model.rule, links, tile_of, tiling)
+    export, reader = np.empty((2, first_export.cumsum(out=first_export)[-1]), np.int32)
+    tiling = tiling._replace(export=export, reader=reader)
     _list_exports(model.rule, links, tile_of, tiling)
     return packed, tiling
 
 
 @kernel
-def _gather(tile_of: Ints, width: int, places: Ints, first: Ints, order: Ints) -> None:
+def _pack(model: Model, links: Links, rule_of_row: Ints, packed: Packed, scale: Floats) -> None:
+    """`scale`, [rule, action], is scratch for 1 / (1 − γp)."""
+    actions = model.reward.shape[1]
+    for rule in range(len(packed.used)):
+        for action in range(actions):
+            begin, end = model.first[rule * actions + action], model.first[rule * actions + action + 1]
+            leaving = 0.0
+            for entry in range(begin, end):
+                leaving += model.chance[entry] if model.offset[entry] else 0.0
+            divisor = 1 - model.discount + model.discount * leaving if begin < end else 1.0
+            scale[rule, action] = 1 / max(divisor, 1e-100)
+            for entry in range(begin, end):
+                if model.offset[entry] and packed.used[rule] <= SLOTS:
+                    slot = rule * SLOTS + links.of_entry[entry] - links.first[rule]
+                    packed.offset[slot] = model.offset[entry]
+                    packed.weight[slot * LANES + action] += model.discount * model.chance[entry] * scale[rule, action]
+    for row in range(len(rule_of_row)):
+        for lane in range(LANES):
+            base = model.reward[row, lane] * scale[rule_of_row[row], lane] if lane < actions else -np.inf
+            packed.base[row * LANES + lane] = base
+
+
+@kernel
+def _gather(rule: Ints, final: Mask, used: Ints, width: int, places: Ints, tiling: Tiling, tile_of: Ints) -> None:
+    """Fills in each tile's states and slots, and each state's tile, or −1. `order` needs one spare place."""
     across, count = (width + SIDE - 1) // SIDE, 0
-    for tile in range(len(first) - 1):
-        top, left = tile // across * SIDE, tile % across * SIDE
-        for at in range(AREA):
-            column = left + places[at] % SIDE
-            state = (top + places[at] // SIDE) * width + column
-            if column < width and state < len(tile_of) and tile_of[np.uint64(state)] >= 0:
-                order[count] = state
-                count += 1
-        first[tile + 1] = count
+    for tile in range(len(tiling.slots)):
+        top, left, slots = tile // across * SIDE, tile % across * SIDE, 4
+        for place in places:
+            column = left + place % SIDE
+            state = np.uint64((top + place // SIDE) * width + column)
+            if column < width and state < len(rule):
+                tile_of[state], tiling.order[np.uint64(count)] = -1 if final[state] else tile, state
+                count += not final[state]
+                slots = max(slots, used[np.uint64(rule[state])])
+        tiling.first[tile + 1], tiling.slots[tile] = count, slots
 
 
 @kernel
