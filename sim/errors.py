@@ -23,6 +23,10 @@ def quoted(text: str) -> str:
     return repr(text if len(text) <= 40 else text[:39] + "…")
 
 
+def counted(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
 def unknown(what: str, word: str, known: Iterable[str]) -> str:
     """A cause that suggests the nearest known word, or else lists them."""
     known = list(known)

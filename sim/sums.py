@@ -1,5 +1,6 @@
 """A state's Bellman sums with the real numbers in them, and numbers as people read them."""
 
+from math import inf, isnan
 from typing import NamedTuple
 
 import numpy as np
@@ -27,9 +28,11 @@ class Sum(NamedTuple):
 
 def signed(value: float, decimals: int = 3, bracket: bool = False) -> str:
     """With a real minus, and never −0."""
-    if not np.isfinite(value):
-        return "undefined" if np.isnan(value) else "+∞" if value > 0 else "(−∞)" if bracket else "−∞"
-    text = f"{abs(value):.{decimals}f}" if abs(value) < 1e9 else f"{abs(value):.3e}"
+    if isnan(value):
+        return "undefined"
+    if value == inf:
+        return "+∞"
+    text = f"{abs(value):.{decimals}f}" if abs(value) < 1e9 else f"{abs(value):.3e}".replace("inf", "∞")
     if value >= 0 or not text.strip("0."):
         return text
     return f"(−{text})" if bracket else f"−{text}"

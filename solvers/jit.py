@@ -17,11 +17,13 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from numba.core import event
+from numba.core.caching import FunctionCache
 from numba.core.compiler_lock import global_compiler_lock
 from platformdirs import user_cache_path
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_PREPARING = "slipgrid:preparing"
 _OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
@@ -34,17 +36,27 @@ def _fingerprint(module: str) -> str:
     return hashlib.sha256(b"".join(parts)).hexdigest()[:16]
 
 
+class _Cache(FunctionCache):  # type: ignore[misc]
+    """numba's, less the import of its whole compiler before a load, which is a third of a short command's time."""
+
+    def load_overload(self, signature: object, context: object) -> object:
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+
+
 def kernel(function: Function) -> Function:
     """Compile on first call, without the GIL, and keep the result in the user's cache folder."""
-    module = function.__module__
+    compiled, module = numba.njit(**_OPTIONS)(function), function.__module__
     folder = user_cache_path("slipgrid") / "kernels" / f"{module}-{_fingerprint(module)}"
     theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
     try:
-        compiled = numba.njit(cache=True, **_OPTIONS)(function)
+        compiled._cache = _Cache(function)
     finally:
         numba.config.CACHE_DIR = theirs
-    # numba spends 30 ms on getting ready before it takes this lock, which `stopwatch` would count as work.
-    compiled._compile_for_args = global_compiler_lock(compiled._compile_for_args)
+    # A first call works out the arguments' types, then loads or compiles. None of that is the solver's work.
+    preparing = event.trigger_event(_PREPARING)
+    compiled.typeof_pyval = preparing(compiled.typeof_pyval)
+    compiled._compile_for_args = preparing(compiled._compile_for_args)
     return cast(Function, compiled)
 
 
@@ -84,7 +96,7 @@ def stopwatch() -> Iterator[Callable[[], float]]:
     def seconds() -> float:
         return max(time.perf_counter() - began - compiling.seconds, 0.0)
 
-    with event.install_listener("numba:compiler_lock", compiling):
+    with event.install_listener(_PREPARING, compiling):
         yield seconds
 
 

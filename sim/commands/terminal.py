@@ -51,15 +51,12 @@ def _sheet_of(scene: Scene) -> Sheet | str:
     assert heat is not None
     decimals = 4 if scene.chances else scene.decimals + 1
     if not isinstance(problem, Grid):
-        rows = [
-            (
-                problem.state_name(state),
-                signed(value, decimals),
-                *([] if policy is None else [problem.actions[policy[state]]]),
-            )
-            for state, value in enumerate(problem.arrange(heat))
-        ]
-        return Sheet("", rows, ("state", scene.meaning, *["action"] * (policy is not None)))
+        header, states = ["state", scene.meaning], range(len(problem.arrange(heat)))
+        columns = [map(problem.state_name, states), (signed(value, decimals) for value in heat.tolist())]
+        if policy is not None:
+            header.append("action")
+            columns.append(problem.actions[action] for action in policy.tolist())
+        return Sheet("", list(zip(*columns, strict=False)), header)
     level = problem.level
     if level.cells.size > _MOST_CELLS:
         return (
@@ -78,10 +75,10 @@ def _sheet_of(scene: Scene) -> Sheet | str:
         )
 
     cells = [cell(state) for state in range(level.cells.size)]
-    width, columns = max(map(len, cells)), level.shape[1]
+    width, across = max(map(len, cells)), level.shape[1]
     return "\n".join(
-        "  ".join(text.rjust(width) for text in cells[first : first + columns]).rstrip()
-        for first in range(0, len(cells), columns)
+        "  ".join(text.rjust(width) for text in cells[first : first + across]).rstrip()
+        for first in range(0, len(cells), across)
     )
 
 

@@ -47,7 +47,7 @@ def read_text(path: Path) -> str:
 
 
 def tidy(text: str) -> str:
-    return "".join(line.rstrip() + "\n" for line in text.replace("\xa0", " ").splitlines())
+    return "\n".join([*map(str.rstrip, text.replace("\xa0", " ").splitlines()), ""])
 
 
 def write_whole(path: Path, content: str | bytes) -> None:

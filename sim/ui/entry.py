@@ -1,5 +1,7 @@
 """The program's entry point. Heavy modules are imported only once a command needs them."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -17,6 +19,7 @@ DONE, FELL_SHORT, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
 
 
 def main(words: Sequence[str] | None = None) -> int:
+    atexit.register(gc.freeze)  # Collecting numba's objects on the way out would take a fifth of a second.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

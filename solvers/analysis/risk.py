@@ -10,6 +10,7 @@ sweeps with every reward nudged give values that provably bound it on the other.
 """
 
 from collections.abc import Generator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +18,7 @@ from numpy.typing import NDArray
 
 from solvers.arrays import Floats, Ints, row_max
 from solvers.errors import Unsuitable
-from solvers.jit import kernel
+from solvers.jit import inline, kernel, widened
 from solvers.mdp.automatic import automatic
 from solvers.mdp.bellman import q_values
 from solvers.mdp.greedy import progressing
@@ -26,6 +27,7 @@ from solvers.mdp.solve import solving
 from solvers.mdp.undiscounted import TooClose, reduce
 from solvers.model import Model
 from solvers.parallel import over_ranges
+from solvers.sampling import reward_of, row_of
 
 _MAX_SWEEPS = 200_000
 _MAX_SCHEDULE = 50_000_000
@@ -60,22 +62,22 @@ def equivalents(model: Model, values: Floats, aversion: float) -> Floats:
 def _discounted(model: Model, aversion: float, tolerance: float, schedule: Schedule) -> Solving:
     neutral = yield from solving(model, automatic, tolerance / 2)
     discount, values, policy = model.discount, neutral.values, neutral.policy
-    span = float(np.ptp(np.concatenate((model.payoff, model.reward.ravel(), [0])))) / (1 - discount)
-    error, moves = abs(aversion) * span**2 / 8, 0
+    # A return is a discounted sum of payoffs, and at most one reward for ending.
+    span = np.ptp(np.append(model.payoff, 0)) / (1 - discount) + np.ptp(np.append(model.reward[~model.continues()], 0))
+    error, moves = abs(aversion) * float(span) ** 2 / 8, 0
     while moves < _MAX_SWEEPS and (not moves or error > tolerance / 4):
         error, moves = error * discount**2, moves + 1
     schedule.moves.append(0)
     schedule.policies.append(policy.astype(np.int16))
+    earlier, tie = np.empty_like(values), tolerance * (1 - discount)
     for move in range(moves - 1, -1, -1):
-        table = equivalents(model, values, aversion * discount**move)
-        values = row_max(table)
-        held = np.take_along_axis(table, policy[:, None], axis=1)[:, 0]
-        if (switch := values > held + tolerance * (1 - discount) + 1e-14 * np.abs(values)).any():
-            policy = np.where(switch, table.argmax(axis=1), policy).astype(np.int32)
+        induce = partial(_induce, model, values, aversion * discount**move, tie, earlier, policy)
+        if any(over_ranges(induce, model.states)):
             if len(schedule.moves) * model.states > _MAX_SCHEDULE:
                 del schedule.moves[-1], schedule.policies[-1]
             schedule.moves[:1] = 0, move + 1
             schedule.policies.insert(0, policy.astype(np.int16))
+        values, earlier = earlier, values
         yield Step(values, 0.0, model.states)
     rounding = 2e-15 * (float(np.abs(values).max()) + model.reward_scale()) / (1 - discount)
     return _answer(values, policy, error + neutral.error_bound * discount**moves + rounding, tolerance)
@@ -104,9 +106,8 @@ def _undiscounted(model: Model, aversion: float, tolerance: float) -> Solving:
         if not settled or not np.isfinite(other[finite]).all():
             break
         if (side * (row_max(equivalents(problem, other, aversion))[live] - other[live]) > 0).all():
-            bound = float(np.abs(other[finite] - values[finite]).max(initial=0)) + 1e-14 * float(
-                np.abs(values[finite]).max(initial=0)
-            )
+            rounding = 1e-14 * np.abs(values[finite]).max(initial=0)
+            bound = float(np.abs(other[finite] - values[finite]).max(initial=0) + rounding)
         if bound <= tolerance:
             break
         nudge *= min(0.25, 0.5 * tolerance / bound) if bound < np.inf else 4
@@ -168,27 +169,60 @@ def _answer(values: Floats, policy: Ints, bound: float, tolerance: float) -> Ans
     )
 
 
+@inline
+def _outcome(model: Model, values: Floats, state: int, entry: int) -> float:
+    worth: float = model.payoff[entry] + model.discount * values[np.uint64(state + model.offset[entry])]
+    return worth
+
+
+@inline
+def _equivalent(model: Model, values: Floats, aversion: float, state: int, action: int, to_beat: float) -> float:
+    """Or −inf, if a quick bound shows that it is below `to_beat`.
+
+    Exponents are measured from the outcome that weighs the most, so none is positive and nothing overflows.
+    """
+    row, reward = row_of(model, state, action), reward_of(model, state, action)
+    begin, end = np.uint64(model.first[np.uint64(row)]), np.uint64(model.first[np.uint64(row + 1)])
+    if begin == end or reward == -np.inf:
+        return reward
+    mean, low, high = 0.0, np.inf, -np.inf
+    for entry in range(begin, end):
+        worth = _outcome(model, values, state, entry)
+        mean, low, high = mean + model.chance[entry] * worth, min(low, worth), max(high, worth)
+    if mean + max(-aversion, 0.0) * (high - low) ** 2 / 8 < to_beat:  # Jensen's inequality, or Hoeffding's.
+        return -np.inf
+    pivot, rate = (low, max(aversion, 1e-200)) if aversion > 0 else (high, min(aversion, -1e-200))
+    if np.isinf(pivot):
+        return pivot
+    near = whole = 0.0
+    for entry in range(begin, end):
+        beyond = _outcome(model, values, state, entry) - pivot
+        shrink = np.expm1(-rate * beyond) if beyond else 0.0
+        near, whole = near + model.chance[entry] * shrink, whole + model.chance[entry] * (shrink + 1)
+    return pivot - float(np.log1p(near) if near > -0.5 else np.log(whole)) / rate
+
+
 @kernel
 def _equivalents(model: Model, values: Floats, aversion: float, table: Floats, begin: int, end: int) -> None:
-    """Exponents are measured from the outcome that weighs the most, so none is positive and nothing overflows."""
-    actions, side = table.shape[1], 1.0 if aversion > 0 else -1.0
     for state in range(begin, end):
-        for action in range(actions):
-            row = model.rule[state] * actions + action
-            reward = model.reward[model.reward_row[state], action]
-            if model.first[row] == model.first[row + 1] or reward == -np.inf:
-                table[state, action] = reward
-                continue
-            pivot, near, whole = np.inf, 0.0, 0.0
-            for entry in range(model.first[row], model.first[row + 1]):
-                pivot = min(pivot, side * (model.payoff[entry] + model.discount * values[state + model.offset[entry]]))
-            if np.isinf(pivot):
-                table[state, action] = side * pivot
-                continue
-            for entry in range(model.first[row], model.first[row + 1]):
-                beyond = side * (model.payoff[entry] + model.discount * values[state + model.offset[entry]]) - pivot
-                shrink = np.expm1(-max(abs(aversion), 1e-200) * beyond)
-                near = near + model.chance[entry] * shrink
-                whole = whole + model.chance[entry] * (shrink + 1)
-            logarithm = np.log1p(near) if near > -0.5 else np.log(whole)
-            table[state, action] = side * (pivot - logarithm / max(abs(aversion), 1e-200))
+        for action in range(table.shape[1]):
+            table[state, action] = _equivalent(model, values, aversion, state, action, -np.inf)
+
+
+@kernel
+def _induce(
+    model: Model, later: Floats, aversion: float, tie: float, values: Floats, policy: Ints, begin: int, end: int
+) -> bool:
+    """One move back in time. Returns whether the policy changed, which it does only for a gain above `tie`."""
+    changed = False
+    for state in range(begin, end):
+        choice = held = widened(policy[state])
+        best = kept = _equivalent(model, later, aversion, state, held, -np.inf)
+        for action in range(model.reward.shape[1]):
+            value = _equivalent(model, later, aversion, state, action, best) if action != held else kept
+            if value > best:
+                best, choice = value, action
+        values[state] = best
+        if best > kept + tie + 1e-14 * abs(best):
+            policy[state], changed = choice, True
+    return changed

@@ -38,8 +38,9 @@ def linear_program(model: Model, values: Floats, precision: float) -> Iterator[S
     results: list[Any] = []
 
     def run() -> None:
-        limits, options = -rewards[rows] / scale, {"time_limit": _MAX_SECONDS}
-        results.append(linprog(np.ones(model.states), constraints, limits, bounds=(None, None), options=options))
+        # The interior-point method is several times faster here than HiGHS's own choice, the simplex.
+        settings = {"bounds": (None, None), "method": "highs-ipm", "options": {"time_limit": _MAX_SECONDS}}
+        results.append(linprog(np.ones(model.states), constraints, -rewards[rows] / scale, **settings))
 
     # HiGHS cannot be interrupted, so it runs aside while this thread stays able to stop.
     values[:] = 0

@@ -13,6 +13,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 ROUNDING = 1e-15  # A relative change this small is floating-point noise.
+UNDISCOUNTED = 1 - 1e-11  # A discount this high does nothing to keep values small.
 MAX_SWEEPS = 1_000_000
 
 
@@ -59,6 +60,16 @@ class Solution:
     backups: int
     seconds: float
     shortfall: str = ""  # why the solver stopped before it reached the tolerance; empty if it did reach it
+
+
+def low_value(model: Model, live: Ints) -> float:
+    """What a state is worth if no good news ever reaches it, judged by a sample. It need not be a true bound."""
+    sample = model.reward_row[live[:: len(live) // 500 + 1]]
+    rewards = np.sort(model.reward[sample].max(axis=1)) if len(live) else np.zeros(1)
+    if model.discount < UNDISCOUNTED:
+        return float(rewards[len(rewards) // 2]) / (1 - model.discount)
+    worst_ending = model.reward.min(where=~model.continues() & np.isfinite(model.reward), initial=0)
+    return float(worst_ending - 4 * len(live) * max(-rewards[0], rewards[-1]))
 
 
 def relay(steps: Generator[Any, None, Result] | Iterator[Any], instead: Item) -> Generator[Item, None, Result]:

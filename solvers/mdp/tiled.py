@@ -19,7 +19,7 @@ from solvers.arrays import Floats, Ints, Mask, ints
 from solvers.jit import inline, kernel
 from solvers.mdp.bellman import backup
 from solvers.mdp.lanes import LANES, best_lane
-from solvers.mdp.method import ROUNDING, OutOfWork, Step
+from solvers.mdp.method import ROUNDING, UNDISCOUNTED, OutOfWork, Step, low_value
 from solvers.mdp.tiling import AREA, SLOTS, Packed, Tiling, lay_out
 from solvers.model import Model
 from solvers.parallel import together
@@ -28,7 +28,7 @@ _BACKUPS_PER_STEP = 1_500_000  # About 5 ms.
 _SHRINK = 0.5  # A visit ends once the tile's change is this fraction of what it was,
 _SWEEPS_PER_VISIT = 32  # or after this many sweeps.
 _SWEEPS_PER_TURN_HELD = 12
-_UNDISCOUNTED = 1 - 1e-11
+
 _SPLIT_FROM, _SOURCES_TO_SPLIT = 20_000, 20
 _PATIENCE = 8  # Sweeps' worth of work before old values that are falling are given up.
 
@@ -56,7 +56,7 @@ def relax(model: Model, values: Floats, precision: float, sweeps: int, patient: 
     """
     final, best = model.final(), model.best_rewards()
     packed, tiling = lay_out(model, final)
-    low, unknown = _low_value(model, best, tiling), np.isnan(values)
+    low, unknown = low_value(model, tiling.order), np.isnan(values)
     np.copyto(values, low, where=unknown)
     np.copyto(values, best, where=final)
     before = None if patient or unknown.all() else values.copy()
@@ -81,7 +81,7 @@ def relax(model: Model, values: Floats, precision: float, sweeps: int, patient: 
         return not crews
 
     # At discount 1 even a low value drifts, a step's reward at a time, unless it is pinned until news comes.
-    floor = low if model.discount >= _UNDISCOUNTED and not patient else -np.inf
+    floor = low if model.discount >= UNDISCOUNTED and not patient else -np.inf
     settled = False
     if before is not None:
         # Bad news travels slowly, since stale values prop each other up. So values that fall start again from
@@ -99,15 +99,6 @@ def relax(model: Model, values: Floats, precision: float, sweeps: int, patient: 
         settled = yield from run(sweeps)
     if not settled:
         raise OutOfWork(f"the values were still changing after the work of {sweeps:,} sweeps")
-
-
-def _low_value(model: Model, best: Floats, tiling: Tiling) -> float:
-    """What a state is worth if no good news ever reaches it. It need not be a true bound."""
-    rewards = np.sort(best.take(tiling.order[:: len(tiling.order) // 500 + 1])) if len(tiling.order) else np.zeros(1)
-    if model.discount < _UNDISCOUNTED:
-        return float(rewards[len(rewards) // 2]) / (1 - model.discount)
-    worst_ending = model.reward.min(where=~model.continues() & np.isfinite(model.reward), initial=0)
-    return float(worst_ending - 4 * len(tiling.order) * max(-rewards[0], rewards[-1]))
 
 
 def _halves(tiling: Tiling, values: Floats, low: float) -> list[Ints]:

@@ -55,8 +55,10 @@ def hide(model: Model, senses: Senses) -> Pomdp:
 
 def senses_of(chances: Floats) -> Senses:
     """From a full table, [action, state reached, reading]."""
-    table, kind = np.unique(chances.reshape(-1, chances.shape[2]), axis=0, return_inverse=True)
-    return Senses(ints(kind.reshape(chances.shape[:2])), floats(table))
+    kinds: dict[bytes, int] = {}
+    rows = floats(chances[:1] if (chances == chances[0]).all() else chances)
+    kind = [[kinds.setdefault(row.tobytes(), len(kinds)) for row in by_state] for by_state in rows]
+    return Senses(ints(kind), floats([np.frombuffer(row) for row in kinds]))
 
 
 @inline
