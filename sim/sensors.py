@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from math import erf, sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -11,10 +10,10 @@ from sim.errors import InputError, quoted, unknown
 from sim.formats.text import number
 from sim.level import ACTIONS, STEPS, Level
 from solvers.arrays import Floats, Ints, floats, ints
+from solvers.pomdp.coarse_ranges import Box, coarsen
 from solvers.pomdp.model import Ranges, Senses
 
 _NO_RANGES = Ranges(np.zeros((0, 0)), 1.0)
-_FAR = 2  # Planners that need a finite list of readings hear ranges rounded to 0, 1, or 2 and more.
 
 
 class Reading(NamedTuple):
@@ -61,29 +60,19 @@ class Sensing:
         return Reading(find_name("reading", text, self.names), measured)
 
     @cached_property
+    def _coarse(self) -> tuple[Senses, list[Box]]:
+        return coarsen(self.senses, self.ranges)
+
+    @property
     def finite(self) -> Senses:
-        """With ranges rounded, so that readings can be listed. Rounding loses information and adds none."""
-        if not self.beams:
-            return self.senses
-        edges = np.arange(_FAR) + 0.5
-        # Beyond this a range is almost never heard as near.
-        distances = np.arange(min(int(_FAR + 3 * self.ranges.noise), 6) + 1)
-        below = [
-            [0, *(0.5 + 0.5 * erf((edge - d) / self.ranges.noise / sqrt(2)) for edge in edges), 1] for d in distances
-        ]
-        heard = np.diff(below)
-        clipped = np.minimum(self.ranges.distance, distances[-1]).astype(np.int64)
-        shape = (len(self.senses.table), *[len(distances)] * self.beams)
-        keys, kind = np.unique(np.ravel_multi_index((self.senses.kind[0], *clipped.T), shape), return_inverse=True)
-        base, *beams = np.unravel_index(keys, shape)
-        table = self.senses.table[base]
-        for beam in beams:
-            table = (table[:, :, None] * heard[beam][:, None, :]).reshape(len(keys), -1)
-        return Senses(ints(kind[None]), floats(table))
+        """With ranges coarsened, so that readings can be listed."""
+        return self._coarse[0] if self.beams else self.senses
 
     def finite_name(self, symbol: int) -> str:
-        base, *beams = np.unravel_index(symbol, (len(self.names), *[_FAR + 1] * self.beams))
-        return self.names[base].replace("range", ",".join(map(str, beams)), 1) if beams else self.names[base]
+        if not self.beams:
+            return self.names[symbol]
+        boxes = self._coarse[1]
+        return self.names[symbol // len(boxes)].replace("range", str(boxes[symbol % len(boxes)]), 1)
 
 
 def find_name(what: str, word: str, names: tuple[str, ...]) -> int:

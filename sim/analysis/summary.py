@@ -85,5 +85,5 @@ def sensor_curve(
 
 
 def honest_upper(problem: Problem, upper: float) -> float:
-    """Solvers hear ranges rounded. Their lower bounds hold for the real sensor, but only QMDP's upper bound does."""
+    """Solvers hear ranges coarsely. Their lower bounds hold for the real sensor, but only QMDP's upper bound does."""
     return max(upper, qmdp(problem.model).value(problem.model.start)) if problem.sensing.beams else upper

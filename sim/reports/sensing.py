@@ -94,7 +94,7 @@ def bounds_report(
     if problem.model.states == 2:
         blocks.append(vectors_chart(problem, bounds.policy, "Alpha vectors"))
     if problem.sensing.beams:
-        blocks.append("The lower bound is for ranges rounded to whole cells; the upper one is QMDP's.")
+        blocks.append("The lower bound is for ranges heard coarsely; the upper one is QMDP's.")
     if horizon and isinstance(problem, Grid) and problem.level.rewards_on == "leave":
         blocks.append("Rewards are paid on leaving a cell, so collecting an exit's reward takes a step of its own.")
     data = {
@@ -173,7 +173,7 @@ def information_report(
     ]
     blocks: list[Block] = [Sheet("For this belief", rows, ("", "estimate", "proven range"))]
     if problem.sensing.beams:
-        blocks.append("These are for ranges rounded to whole cells.")
+        blocks.append("These are for ranges heard coarsely.")
     points: list[CurvePoint] = []
 
     def report() -> Report:
