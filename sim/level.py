@@ -37,6 +37,11 @@ class Sensor(NamedTuple):
     error: float = 0.1
     noise: float = 0.5
 
+    @property
+    def blur(self) -> float:
+        """The one number that says how poor it is."""
+        return self.noise if self.kind == "range" else self.error
+
 
 @dataclass(frozen=True)
 class Tile:

@@ -13,7 +13,7 @@ from sim.formats.nodes import compose
 from sim.formats.ros import is_ros_map, parse_ros
 from sim.formats.text import read_text, reading
 from sim.level import Cell, Level, Slip
-from sim.library import locate, shipped
+from sim.library import is_shipped, locate, shipped
 from sim.problem import Grid, Problem, Table
 
 
@@ -66,7 +66,7 @@ def _read(path: Path, overrides: Overrides) -> Problem:
     if overrides.cell_size and not ros:
         raise InputError("--cell-size applies only to a ROS map")
     if ending in (".pomdp", ".mdp"):
-        return parse_cassandra(text, path.stem)
+        return parse_cassandra(text, path.stem.capitalize() if is_shipped(path) else path.stem)
     if ending == ".scen":
         beside = path.with_name(parse_scenario(text, overrides.scenario).map_name or "?")
         with reading(beside):

@@ -103,6 +103,7 @@ class Problem(ABC):
 class Grid(Problem):
     level: Level
     lost: bool = False
+    belief: Floats | None = None  # [state] where episodes begin, if not where the level says
 
     @property
     def name(self) -> str:
@@ -114,7 +115,8 @@ class Grid(Problem):
 
     @cached_property
     def dynamics(self) -> Dynamics:
-        return build(self.level, self.lost)
+        model, way = build(self.level, self.lost)
+        return Dynamics(model if self.belief is None else model._replace(start=self.belief), way)
 
     @property
     def model(self) -> Model:

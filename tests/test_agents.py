@@ -7,7 +7,7 @@ import pytest
 from pytest import approx
 
 from sim import api, simulation
-from sim.agents.agent import Settings
+from sim.agents.agent import Settings, Situation
 from sim.agents.table import AGENTS
 from sim.episode import Episode
 from sim.problem import Grid
@@ -102,10 +102,20 @@ def test_the_guided_planner_earns_the_offline_bound_with_ranges():
     assert results.mean > api.solve_sensors(problem, seconds=0.3).lower - 3 * results.stderr > 0
 
 
-def test_pomcpow_tells_rooms_apart_by_their_ranges():
+def test_the_tree_of_uct_can_be_followed_down():
+    problem = level("S....G", step_reward=-0.04)
+    agent = AGENTS["uct"](problem, Settings())
+    plan, node = agent.decide(Situation.of(Episode(problem, stream_of()))), 0
+    for state in (1, 2, 3, 4):
+        (node,) = agent.children(plan, node, 1)
+        assert plan.tree.reading[node] == state
+
+
+@pytest.mark.parametrize("agent", ["pomcpow", "sarsop"])
+def test_rooms_are_told_apart_by_their_ranges(agent):
     """The exits are swapped, and only the length of the stem differs. Guessing would earn nothing."""
     problem = level("G.P#P.G/#S###S#/#.###.#/#####.#/#####.#", discount=0.95, sensor="{kind: range}", max_steps=30)
-    assert api.simulate(problem, "pomcpow", episodes=100).endings["G"] >= 95
+    assert api.simulate(problem, agent, episodes=100).endings["G"] >= 95
 
 
 def test_an_edit_that_makes_a_reading_impossible_restarts_the_belief():

@@ -79,9 +79,19 @@ def test_information_on_the_t_maze_and_the_tiger(cli):
     assert cli("information tiger --seconds 0.2")["evpi"] == approx(10 + 0.95 * 19.371368 - 19.371368, abs=1e-3)
 
 
-def test_information_is_refused_where_its_bounds_would_say_nothing(cli, folder):
-    (folder / "a.yaml").write_text(level_text("." * 2600 + "G"))
-    assert "compare sensors by play" in cli("information a.yaml", status=2)
+def test_sensors_are_compared_by_play_where_bounds_would_say_nothing(cli, folder):
+    (folder / "a.yaml").write_text(level_text("." * 2600 + "S.G", discount=1, step_reward=-1))
+    found = cli("information a.yaml --episodes 3")
+    assert found["seeing"] == approx(-1)
+    assert [point["mean"] for point in found["played"]] == approx([-1] * 5)
+
+
+def test_play_at_each_error_is_what_simulate_gives(cli):
+    played = cli("information warehouse --lost --agent most-likely --episodes 40")["played"]
+    alone = cli("simulate warehouse --lost --agent most-likely --episodes 40 --sensor-error 0")
+    assert played[0]["mean"] == approx(alone["mean"])
+    assert played[0]["gain"] == approx(alone["mean"] - played[2]["mean"])
+    assert played[0]["mean"] > played[-1]["mean"]
 
 
 def test_a_better_sensor_is_worth_more(cli):

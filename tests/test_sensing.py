@@ -11,6 +11,7 @@ from scipy.optimize import linprog
 from sim import api
 from sim.episode import Episode
 from solvers.mdp.method import finish
+from solvers.pomdp.coarse_ranges import coarsen
 from solvers.pomdp.particle_filter import ParticleFilter
 from solvers.pomdp.pruning import prune
 from solvers.pomdp.solve import SOLVERS
@@ -165,3 +166,15 @@ def test_public_models_load_and_their_bounds_fit_sarsop():
 )
 def test_exact_values_from_pomdp_solve(cli, name, options, key, value):
     assert cli(f"solve '{PUBLIC / 'pomdp' / name}' {options}")[key] == approx(value, abs=1.5e-6)
+
+
+@pytest.mark.parametrize("noise", [0.3, 2])
+def test_coarse_ranges_have_the_chances_of_the_real_sensor(noise):
+    sensing = level("S.......#/.#.#...../..#....G.", sensor=f"{{kind: range, noise: {noise}}}").sensing
+    senses, boxes = coarsen(sensing.senses, sensing.ranges)
+    random = np.random.default_rng(0)
+    for state in (0, 4, 14):
+        heard = np.clip(np.rint(random.normal(sensing.ranges.distance[state], noise, (20_000, 4))), 0, 32)
+        shares = [((box.low <= heard) & (heard < box.high)).all(axis=1).mean() for box in boxes]
+        assert sum(shares) == approx(1)
+        assert senses.table[senses.kind_at(0, state)] == approx(shares, abs=0.012)

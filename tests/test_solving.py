@@ -16,6 +16,7 @@ from sim.sums import sums_at
 from solvers.analysis.outcomes import flow
 from solvers.mdp.certificate import closed_form_bound
 from solvers.mdp.greedy import greedy
+from solvers.mdp.margins import occupied
 from solvers.mdp.methods import METHODS
 from solvers.mdp.solve import solve
 from tests.conftest import level, level_text
@@ -191,3 +192,20 @@ def test_sarsa_and_q_learning_part_ways_on_the_cliff(cli):
     assert bold["start_value"] == approx(-13)
     assert -20 < careful["start_value"] < -14
     assert careful["curve"][-1]["mean_return"] > bold["curve"][-1]["mean_return"] + 10
+
+
+@pytest.mark.parametrize("discount", [0.95, 1])
+@pytest.mark.parametrize("solver", ["auto", "vi", "pi"])
+def test_empty_margins_change_nothing(solver, discount):
+    small = families.weather(16, discount=discount)
+    teleports = {symbol: tile for symbol, tile in small.tiles.items() if tile.teleport}
+    moved = {symbol: Tile(teleport=(tile.teleport[0] + 300, tile.teleport[1])) for symbol, tile in teleports.items()}
+    cells = np.pad(small.cells, ((300, 400), (0, 0)), constant_values=families.WALL)
+    cells[0, 0] = families.PIT
+    framed, steps = Grid(replace(small, cells=cells, tiles=small.tiles | moved)), []
+    found, wanted = solve(framed.model, METHODS[solver].method, watch=steps.append), solve(Grid(small).model)
+    assert occupied(framed.model)
+    assert found.values.reshape(cells.shape)[300:316].ravel() == approx(wanted.values, abs=2e-6)
+    assert found.values[0] == -1
+    assert solve(framed.model.following(found.policy)).start_value == approx(wanted.start_value, abs=1e-5)
+    assert {len(step.values) for step in steps if step.phase != "working"} == {cells.size}

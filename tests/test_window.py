@@ -343,13 +343,24 @@ def test_every_page_of_analyze_gives_its_report(open_app, folder):
     }
     for page, study in STUDIES.items():
         app(f"press {page}; {quick.get(page, '')}; {'' if study.quick else 'press Run'}")
-        assert app.session.lane(f"study {page}").job.result.data(), page
+        assert app.session.lane(f"study {page}").job.result.blocks, page
+        assert page == "Homework" or app.session.lane(f"study {page}").job.result.data(), page
         assert all(control.tip for control in app.driver.ui.controls if control.label)
     app("press Risk; set Timidity A 0.3; settle; press Export the picture; type risk.svg")
     assert app.session.lane("study Risk").job.result.data()["policy"][4][0] == "up"
     assert "certainty equivalent" in (folder / "risk.svg").read_text(encoding="utf-8")
     row, column = app("press Failures; press Replay the likeliest failure")["robot"]
     assert app.level.symbol_at((row, column)) == "P"
+
+
+def test_a_dropped_table_is_marked_and_marked_again_when_saved(open_app, folder):
+    app, table = open_app(), folder / "mine.csv"
+    table.write_text("0.812,0.868,0.918,1\n0.762,,0.660,-1\n0.705,0.655,0.511,0.388\n")
+    app("drop mine.csv")
+    assert app.session.lane("study Homework").job.result.data()["wrong_cells"] == [(2, 2)]
+    table.write_text(table.read_text().replace("0.511", "0.6114"))
+    app("frames 1")
+    assert app.session.lane("study Homework").job.result.data()["correct"]
 
 
 @pytest.mark.parametrize("size", [(1024, 640), (1920, 1080)])

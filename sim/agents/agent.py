@@ -66,6 +66,10 @@ class Agent:
         """The readings that its plans branch on."""
         return self.problem.sensing.finite
 
+    def children(self, plan: Plan, node: int, action: int) -> list[int]:
+        """In a plan's tree, the most visited first."""
+        return plan.tree.under(node * len(self.problem.actions) + action)
+
     def decide(self, situation: Situation) -> int | Plan:
         raise NotImplementedError
 

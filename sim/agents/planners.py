@@ -82,6 +82,15 @@ class Uct(PlainPomcp):
     def root(self, situation: Situation) -> Urn:
         return Urn(ints([situation.state]), table_dice(np.ones((1, 1))))
 
+    def children(self, plan: Plan, node: int, action: int) -> list[int]:
+        """Below the first level, all the ways to a state at one depth share a node."""
+        if not node:
+            return super().children(plan, node, action)
+        tree, model = plan.tree, self.problem.model
+        state, depth = int(tree.reading[node]), max(-int(tree.branch[node]), 1)
+        reached = state + model.offset[model.entries(state, action)]
+        return [child for child in tree.under(-depth - 1) if tree.reading[child] in reached]
+
 
 class Pomcpow(PlainPomcp):
     title = "POMCPOW"

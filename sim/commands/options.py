@@ -183,7 +183,7 @@ _USAGE = {
     "learn": ("level", f"method episodes seed epsilon step-size max-steps plot {OVERRIDES}"),
     "race": ("level", f"seconds plot {OVERRIDES}"),
     "analyze": ("level", f"thresholds between policy plot {OVERRIDES}"),
-    "information": ("level", f"history curve seconds plot {OVERRIDES}"),
+    "information": ("level", f"history curve seconds {_PLAY} plot {OVERRIDES}"),
     "stress": ("level", f"{_PLAY} sensors {OVERRIDES}"),
     "tune": (
         "level?",

@@ -20,6 +20,7 @@ from sim.picture.scene import Scene
 from sim.picture.theme import THEMES
 from sim.problem import Grid, Problem, Table
 from sim.reports import marking, playing, racing, sensing, small_decisions, solving, tuning
+from sim.reports.information import has_bounds, information_report, played_report
 from sim.reports.report import Progress, Report, Sheet
 from sim.simulation import play_out
 from solvers.analysis.outcomes import presence
@@ -137,10 +138,11 @@ def analyze(options: Options, progress: Progress) -> Report:
 def information(options: Options, progress: Progress) -> Report:
     problem, history = _problem(options), options.history or ""
     belief = sensing.belief_after(problem, history)[0]
-    steps = parse_history(problem, history)
-    return sensing.information_report(
-        problem, belief, steps[-1][0] if steps else 0, progress=progress, **options.given("curve", "seconds")
-    )
+    if options.agent or options.episodes or not has_bounds(problem):
+        agent, given = find_agent(options.agent or "most-likely"), options.given("episodes")
+        return played_report(problem, belief, _settings(options), agent, progress=progress, **given)
+    action = parse_history(problem, history)[-1][0] if history.strip() else 0
+    return information_report(problem, belief, action, progress=progress, **options.given("curve", "seconds"))
 
 
 def stress(options: Options, progress: Progress) -> Report:

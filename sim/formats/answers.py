@@ -16,6 +16,7 @@ from sim.problem import Grid, Problem
 from sim.sensors import find_name
 from solvers.arrays import Floats, Ints, Mask, floats, ints
 
+ANSWER_ENDINGS = (".csv", ".tsv", ".txt", ".md", ".tex")
 _ARROWS = (
     "^ ↑ ⬆ ▲ u n up north",
     "> → ➡ ▶ ► -> r e right east",
@@ -58,7 +59,12 @@ def read_policy(path: Path, problem: Problem) -> Ints:
         or (np.bitwise_count(arrows.ravel()[~problem.final]) != 1).any()
     ):
         raise InputError("a policy needs exactly one arrow in every open cell of the map", str(path), 1)
-    return ints(np.log2(np.maximum(arrows.ravel() & -arrows.ravel(), 1)))
+    return first_arrows(arrows)
+
+
+def first_arrows(arrows: Ints) -> Ints:
+    """[state] The lowest action among each cell's bits."""
+    return ints(np.log2(np.maximum(arrows & -arrows, 1))).ravel()
 
 
 def parse_answer(text: str, level: Level) -> Answer:

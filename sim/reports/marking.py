@@ -1,13 +1,16 @@
 """The report on a student's table."""
 
-from sim.formats.answers import Answer
-from sim.homework import check
+import numpy as np
+
+from sim.formats.answers import Answer, first_arrows
+from sim.homework import Verdict, check
+from sim.picture.scene import Scene
 from sim.problem import Grid
 from sim.reports.report import Block, Report, Sheet
 from sim.sums import plain, signed, sums_at
 
 
-def check_report(grid: Grid, answer: Answer, sweeps: int | None = None) -> Report:
+def check_report(grid: Grid, answer: Answer, sweeps: int | None = None, pictured: bool = False) -> Report:
     level, verdict = grid.level, check(grid.level, answer, sweeps)
     data = {"correct": verdict.correct, "wrong_cells": verdict.wrong_cells, "likely_cause": verdict.likely_cause}
     title = grid.name + (f", after sweep {sweeps}" if sweeps is not None else "")
@@ -38,4 +41,16 @@ def check_report(grid: Grid, answer: Answer, sweeps: int | None = None) -> Repor
         if verdict.likely_cause
         else "None of the usual mistakes explains this, so check the arithmetic."
     )
+    if pictured:
+        blocks.append(_mistakes(grid, answer, verdict))
     return Report(title, blocks, lambda: data, f"{count:,} {'cell is' if count == 1 else 'cells are'} wrong")
+
+
+def _mistakes(grid: Grid, answer: Answer, verdict: Verdict) -> Scene:
+    """How far off each wrong number is; or the wrong arrows' cells, with right arrows in them."""
+    wrong = np.zeros(grid.level.shape)
+    wrong[tuple(np.transpose(verdict.wrong_cells))] = 1
+    if answer.values is not None and answer.values.shape == wrong.shape:
+        with np.errstate(invalid="ignore"):
+            return Scene(grid, np.where(wrong, np.abs(answer.values - verdict.expected.values), 0).ravel(), "off by")
+    return Scene(grid, wrong.ravel(), "wrong", policy=first_arrows(verdict.expected.arrows), numbers=False)

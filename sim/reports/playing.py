@@ -34,6 +34,13 @@ def ending_title(problem: Problem, name: str) -> str:
     return f"Ends at {problem.level.tiles[name].label or {'G': 'the goal', 'P': 'a pit'}.get(name, name)}"
 
 
+def interval(samples: Floats) -> str:
+    """The mean, and the margin of its 95% confidence interval."""
+    mean, reach = float(samples.mean()), margin(samples)
+    decimals = 1 if reach >= 3 else 3
+    return f"{signed(mean, decimals)} ± {signed(reach, decimals)}" if len(samples) > 1 else signed(mean)
+
+
 def simulate_report(
     problem: Problem,
     agents: dict[str, type[Agent]],
@@ -61,9 +68,6 @@ def simulate_report(
 
 def _comparison(problem: Problem, results: dict[str, Results]) -> Report:
     first, rows = next(iter(results.values())), []
-
-    def interval(samples: Floats) -> str:
-        return signed(float(samples.mean()), 3) + (f" ± {signed(margin(samples), 3)}" if len(samples) > 1 else "")
 
     for name, each in results.items():
         ends = ", ".join(f"{ending} {percent(times / len(each.returns))}" for ending, times in each.endings.items())

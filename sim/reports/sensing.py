@@ -1,4 +1,4 @@
-"""Reports for a robot that has only its sensors: offline bounds, the filter, and what information is worth."""
+"""Reports for a robot that has only its sensors: offline bounds, and the filter."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from sim.analysis.summary import CurvePoint, grid_of, honest_upper, sensor_curve
+from sim.analysis.better_sensor import honest_upper
 from sim.episode import filtered, parse_history
 from sim.errors import InputError
 from sim.formats.cassandra_writer import alpha_text
@@ -17,7 +17,6 @@ from sim.problem import Grid, Problem
 from sim.reports.report import Block, Progress, Report, Sheet, silent
 from sim.reports.solving import pick
 from sim.sums import plain, signed
-from solvers.analysis.information import WORK, worth
 from solvers.arrays import Floats
 from solvers.pomdp.bayes_filter import entropy
 from solvers.pomdp.lower_bound import Policy
@@ -146,65 +145,3 @@ def filter_report(problem: Problem, history: str = "", *, particles: int | None 
         [Scene(problem, belief, "belief", chances=True), Sheet("", facts)],
         lambda: {"belief": problem.arrange(belief), "probability": probability},
     )
-
-
-def information_report(
-    problem: Problem,
-    belief: Floats,
-    action: int = 0,
-    *,
-    curve: bool = False,
-    seconds: float = 1.0,
-    progress: Progress = silent,
-) -> Report:
-    """`seconds` is for each point of the curve, and roughly a quarter of the time for the belief."""
-    share = 0.3 if curve else 1.0
-    perfect, sample = worth(
-        problem.pomdp,
-        belief,
-        action,
-        work=int(WORK * seconds),
-        watch=lambda done: progress(share * done, "Valuing information"),
-    )
-    named = {"Knowing the position now (EVPI)": perfect, "One more reading (EVSI)": sample}
-    rows = [
-        (name, signed(each.estimate, 4), f"{signed(each.lower, 4)} to {signed(each.upper, 4)}")
-        for name, each in named.items()
-    ]
-    blocks: list[Block] = [Sheet("For this belief", rows, ("", "estimate", "proven range"))]
-    if problem.sensing.beams:
-        blocks.append("These are for ranges heard coarsely.")
-    points: list[CurvePoint] = []
-
-    def report() -> Report:
-        data: dict[str, Any] = {
-            "evpi": perfect.estimate,
-            "evpi_bounds": perfect[1:],
-            "evsi": sample.estimate,
-            "evsi_bounds": sample[1:],
-        }
-        if not points:
-            return Report(problem.name, blocks, lambda: data)
-        error, lower, upper = np.array(points).T
-        series = (
-            Series("", error, lower, "band", 0, upper),
-            Series("a policy earns at least", error, lower, colour=0),
-            Series("none earns more than", error, upper, colour=1),
-        )
-        table = Sheet(
-            "",
-            [(plain(point.error), signed(point.lower, 4), signed(point.upper, 4)) for point in points],
-            ("sensor error", "at least", "at most"),
-        )
-        chart = Chart("Best return from the start, by sensor error", series, "sensor error")
-        return Report(
-            problem.name, [*blocks, chart, table], lambda: data | {"curve": [point._asdict() for point in points]}
-        )
-
-    if curve:
-        grid = grid_of(problem, "a sensor curve")
-        for so_far in sensor_curve(
-            grid, seconds, lambda done: progress(0.3 + 0.7 * done, "Varying the sensor", report)
-        ):
-            points[:] = so_far
-    return report()

@@ -82,21 +82,11 @@ class Events:
         if event.type in (pygame.MOUSEMOTION, pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP):
             ui.pointer = self._point(event)
         if event.type == pygame.MOUSEBUTTONDOWN and event.button <= 3 and not self._drag:
-            control = ui.at(ui.pointer)
-            if (
-                control
-                and control.press
-                and (
-                    drag := control.press(
-                        Press(ui.pointer, event.button, bool(pygame.key.get_mods() & pygame.KMOD_SHIFT))
-                    )
-                )
-            ):
-                self._drag = (event.button, drag)
+            self._press(event.button)
         elif event.type in (pygame.MOUSEMOTION, pygame.MOUSEBUTTONUP) and self._drag:
-            (button, drag) = self._drag
-            released = event.type == pygame.MOUSEBUTTONUP and event.button == self._drag[0]
-            self._drag = None if released else (button, drag)
+            button, drag = self._drag
+            released = event.type == pygame.MOUSEBUTTONUP and event.button == button
+            self._drag = None if released else self._drag
             drag(ui.pointer, released)
         elif event.type == pygame.MOUSEWHEEL and (control := ui.at(ui.pointer, "wheel")) and control.wheel:
             control.wheel(ui.pointer, getattr(event, "precise_y", event.y))
@@ -106,7 +96,16 @@ class Events:
             ui.pointer = (-1, -1)
         elif event.type in (pygame.DROPFILE, pygame.QUIT):
             ui.menu = self._drag = session.dialog = None
-            files.close(session) if event.type == pygame.QUIT else files.open_level(session, event.file)
+            if event.type == pygame.QUIT:
+                files.close(session)
+            else:
+                files.drop(session, event.file)
+
+    def _press(self, button: int) -> None:
+        control = self.ui.at(self.ui.pointer)
+        if control and control.press:
+            drag = control.press(Press(self.ui.pointer, button, bool(pygame.key.get_mods() & pygame.KMOD_SHIFT)))
+            self._drag = (button, drag) if drag else None
 
     def _key(self, event: pygame.Event) -> None:
         ui, session, name = self.ui, self.session, key_name(event)

@@ -9,6 +9,7 @@ from pathlib import Path
 from sim.edits import blank, relocate
 from sim.errors import InputError
 from sim.exporting import EXHIBIT_ENDINGS, MODEL_ENDINGS, PLOT_ENDINGS, Exhibit, convert, ending_of, write_plot
+from sim.formats.answers import ANSWER_ENDINGS
 from sim.level import Level
 from sim.library import is_shipped
 from sim.problem import Grid
@@ -18,7 +19,7 @@ from sim.ui.state.document import Document
 from sim.ui.state.jobs import Job
 from sim.ui.state.recovery import Recovery
 from sim.ui.state.scenes import Scenes
-from sim.ui.state.session import Session
+from sim.ui.state.session import ANSWER, HOMEWORK, Session
 from solvers.mdp.methods import METHODS
 
 Then = Callable[[], object]
@@ -65,6 +66,14 @@ def open_level(session: Session, name: str) -> None:
     """It is read first, so that a bad file asks no question and loses nothing."""
     document = Document.open(name)
     _guarded(session, lambda: session.open(document))
+
+
+def drop(session: Session, name: str) -> None:
+    if name.lower().endswith(ANSWER_ENDINGS):
+        session.view.study = HOMEWORK
+        session.view.study_options.setdefault(HOMEWORK, {})[ANSWER] = name
+    else:
+        open_level(session, name)
 
 
 def browse(session: Session) -> None:

@@ -115,10 +115,8 @@ class Ui:
             CENTRE,
         )
 
-    def checkbox(self, box: Box, label: str, tip: str, holder: object, name: str) -> None:
-        """For the attribute of this name."""
-        canvas, on = self.canvas, getattr(holder, name)
-        hot = self.clickable(box, label, tip, lambda: setattr(holder, name, not getattr(holder, name)))
+    def checkbox(self, box: Box, label: str, tip: str, on: bool, change: Callable[[bool], object]) -> None:
+        canvas, hot = self.canvas, self.clickable(box, label, tip, partial(change, not on))
         mark = Box(box.x, box.centre[1] - 8, 16, 16)
         canvas.rect(mark, canvas.theme.accent if on else canvas.theme.hover if hot else canvas.theme.control, 4)
         if on:

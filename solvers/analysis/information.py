@@ -12,14 +12,13 @@ from typing import NamedTuple
 import numpy as np
 
 from solvers.arrays import Floats
-from solvers.errors import Unsuitable
 from solvers.pomdp.lower_bound import Policy, blind, lower_bound
 from solvers.pomdp.model import Pomdp
 from solvers.pomdp.qmdp import fast_informed, qmdp
 from solvers.pomdp.sarsop import sarsop
 from solvers.sampling import stream_of
 
-MAX_STATES = 2500
+MAX_STATES = 2500  # Beyond this, the bounds are too wide to be of use.
 WORK = 40_000_000
 _MOST_BELIEFS = 64  # Beyond this many, the unlikeliest keep the bounds that the others' work has given them.
 
@@ -44,11 +43,6 @@ def worth(
     pomdp: Pomdp, belief: Floats, action: int = 0, *, work: int = WORK, watch: Callable[[float], None] | None = None
 ) -> tuple[Worth, Worth]:
     """Of the position, and of one more reading such as `action` gives. `watch` gets the share done."""
-    if len(pomdp.live) > MAX_STATES:
-        raise Unsuitable(
-            f"above {MAX_STATES:,} open states the bounds are too wide to value information; "
-            "compare sensors by play instead, by tuning `sensor-error` or simulating at several errors"
-        )
     informed, lower = qmdp(pomdp.model), lower_bound(pomdp, blind(pomdp))
     for _ in zip(range(200), fast_informed(pomdp, informed, 1e-7), strict=False):
         pass

@@ -16,14 +16,14 @@ class Tree(NamedTuple):
     value: Floats  # [node, action] the estimated return
     visits: Ints  # [node, action]
     total: Ints  # [node] the sum of its visits
-    branch: Ints  # [node] its parent × actions + the action that leads to it
+    branch: Ints  # [node] its parent × actions + the action that leads to it; −depth if parents share it
     reading: Ints  # [node] what was sensed on the way
     slots: Ints  # a hash table from branch and reading to node; 0 where empty
     size: Ints  # the number of nodes
 
-    def children(self, node: int, action: int) -> list[int]:
-        """The most visited first."""
-        found = 1 + np.flatnonzero(self.branch[1 : self.size[0]] == node * self.value.shape[1] + action)
+    def under(self, branch: int) -> list[int]:
+        """Its nodes, the most visited first."""
+        found = 1 + np.flatnonzero(self.branch[1 : self.size[0]] == branch)
         return [int(child) for child in found[np.argsort(-self.total[found], kind="stable")]]
 
 

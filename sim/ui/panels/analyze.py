@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from typing import cast
 
 from sim.picture.canvas import Box
 from sim.picture.chart import Chart, draw_chart
@@ -11,7 +12,8 @@ from sim.problem import Grid
 from sim.reports.report import Replay, Report, Sheet
 from sim.ui import files
 from sim.ui.controls import Column
-from sim.ui.panels.studies import STUDIES, Form
+from sim.ui.panels.form import Form
+from sim.ui.panels.studies import STUDIES
 from sim.ui.state.jobs import Job, Lane
 from sim.ui.state.session import Session
 from sim.ui.widgets import TEXT, Ui
@@ -43,7 +45,7 @@ def analyze(ui: Ui, session: Session, box: Box) -> None:
         if button is None:
             lane.want(key, work, 0.03)
         elif lane.job and not lane.job.done:
-            ui.button(button, "Stop", "Give up on this run.", lane.cancel)
+            ui.button(button, "Stop", "End this run, and keep what it has shown.", lane.cancel)
         else:
             ui.button(button, "Run", "Work it out with the settings below.", lambda: lane.start(work, key), on=True)
         report = _latest(ui, session, lane, page)
@@ -62,14 +64,16 @@ def analyze(ui: Ui, session: Session, box: Box) -> None:
 
 
 def _latest(ui: Ui, session: Session, lane: Lane[Report], page: str) -> Report | None:
-    """While a slider moves, the last report stays up until the next is ready."""
+    """The last report stays up after Stop, and while a slider moves until the next is ready."""
     job, kept = lane.job, ui.kept.get("report")
-    report = (job.result or (job.so_far() if job.so_far and not job.error else None)) if job else None
-    if report:
+    if job and job.error:
+        return None
+    if job and (report := job.result or (job.so_far and job.so_far())):
         ui.kept["report"] = (page, session.problem, report)
-    elif job and not job.done and STUDIES[page].quick and kept and kept[:2] == (page, session.problem):
-        report = kept[2]
-    return report
+        return report
+    if kept and kept[:2] == (page, session.problem) and (job is None or STUDIES[page].quick):
+        return cast(Report, kept[2])
+    return None
 
 
 def _state(ui: Ui, column: Column, job: Job[Report] | None, key: object) -> None:

@@ -1,24 +1,24 @@
 """The pages of Analyze: the settings that each offers, and the report that it asks for."""
 
-from collections.abc import Callable, Mapping
-from functools import partial
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from sim.agents.agent import Agent, Settings
-from sim.analysis.summary import MAX_THRESHOLD_CELLS
+from sim.agents.baselines import MostLikely
+from sim.analysis.summary import MAX_THRESHOLD_CELLS, grid_of
 from sim.analysis.tuning import OBJECTIVES, Knob
 from sim.commands.options import read_arms
 from sim.errors import InputError
+from sim.formats.answers import ANSWER_ENDINGS, read_answer
 from sim.formats.diagram_reader import read_diagram
 from sim.library import examples
-from sim.problem import Grid, Problem
-from sim.reports import playing, racing, sensing, small_decisions, solving, tuning
+from sim.problem import Grid
+from sim.reports import information, marking, playing, racing, sensing, small_decisions, solving, tuning
 from sim.reports.report import Progress, Report
-from sim.ui.controls import ANY_NUMBER, Column, Track
-from sim.ui.panels.dialogs import FileDialog
-from sim.ui.state.session import Session
-from sim.ui.widgets import Ui
+from sim.ui.controls import ANY_NUMBER, Track
+from sim.ui.panels.form import Form
+from sim.ui.state.document import stamp
+from sim.ui.state.session import ANSWER, HOMEWORK
 from solvers.analysis.gaussian_process import ACQUISITIONS
 from solvers.pomdp.solve import SOLVERS
 
@@ -33,68 +33,6 @@ _KNOBS = (
     "simulations=10:5000",
     "depth=2:60",
 )
-
-
-class Form:
-    """Draws a page's settings, and remembers them by label."""
-
-    def __init__(self, ui: Ui, session: Session, column: Column, page: str) -> None:
-        self.ui, self.session, self.column = ui, session, column
-        self.values: dict[str, Any] = session.view.study_options.setdefault(page, {})
-
-    def number(self, label: str, tip: str, default: float, track: Track) -> float:
-        value: float = self.values.setdefault(label, default)
-        self.ui.slider(self.column, label, tip, value, track, lambda new, _: self.values.__setitem__(label, new))
-        return value
-
-    def count(self, label: str, tip: str, default: int, low: int, high: int) -> int:
-        return int(self.number(label, tip, default, Track(low, high, 1, 3)))
-
-    def choice(self, label: str, tip: str, titles: Mapping[str, str]) -> str:
-        value = self.values[label] = self.values[label] if self.values.get(label) in titles else next(iter(titles))
-        self.ui.label(self.column.take(20, 2), label)
-        self.ui.dropdown(self.column.take(), label, tip, titles, value, partial(self.values.__setitem__, label))
-        return str(value)
-
-    def switch(self, label: str, tip: str, default: bool) -> bool:
-        self.values.setdefault(label, default)
-        self.ui.checkbox(self.column.take(22, 2), label, tip, _Attributes(self.values), label)
-        return bool(self.values[label])
-
-    def text(self, label: str, tip: str, default: str) -> str:
-        self.ui.label(self.column.take(20, 2), label)
-        self.ui.field(
-            self.column.take(),
-            label,
-            tip,
-            self.values.setdefault(label, default),
-            partial(self.values.__setitem__, label),
-        )
-        return str(self.values[label])
-
-    def agents(self) -> dict[str, type[Agent]]:
-        """Those that can play this problem, with the one on the board first."""
-        session = self.session
-        fitting = {name: kind for name, kind in session.agents.items() if kind.sees or session.problem.has_sensors}
-        return {session.chosen[session.hidden]: session.agent} | fitting
-
-    def agent(self) -> type[Agent]:
-        return self.session.agents[
-            self.choice("Agent", "Who plays.", {name: kind.title for name, kind in self.agents().items()})
-        ]
-
-    @property
-    def problem(self) -> Problem:
-        return self.session.problem
-
-    @property
-    def settings(self) -> Settings:
-        return self.session.settings
-
-
-class _Attributes:
-    def __init__(self, values: dict[str, Any]) -> None:
-        self.__dict__ = values
 
 
 def _outcomes(form: Form) -> Work:
@@ -120,10 +58,24 @@ def _information(form: Form) -> Work:
     belief = current.belief if current and current.belief is not None else problem.model.start
     action = current.moves[-1].aim if current and current.moves else 0
     sensed = isinstance(problem, Grid) and problem.level.sensor.kind != "none"
-    curve = sensed and form.switch("Vary the sensor", "Also bound the best return at several sensor errors.", True)
-    seconds = form.number("Seconds each", "More time gives tighter bounds.", 1.0, Track(0.1, 20, 0.1, 2))
-    return lambda progress: sensing.information_report(
-        problem, belief, action, curve=curve, seconds=seconds, progress=progress
+    ways = {"bounds": "Proven bounds", "play": "Playing episodes"}
+    if not information.has_bounds(problem):
+        form.ui.paragraph(form.column, "This map is too large for proven bounds, so sensors are compared by play.")
+    elif (
+        not sensed or form.choice("Judge by", "Bounds hold for the best robot; play, for one agent.", ways) == "bounds"
+    ):
+        curve = sensed and form.switch("Vary the sensor", "Also bound the best return at several sensor errors.", True)
+        seconds = form.number("Seconds each", "More time gives tighter bounds.", 1.0, Track(0.1, 20, 0.1, 2))
+        return lambda progress: information.information_report(
+            problem, belief, action, curve=curve, seconds=seconds, progress=progress
+        )
+    agents = {"most-likely": MostLikely} | {name: kind for name, kind in form.session.agents.items() if not kind.sees}
+    agent, settings = form.agent(agents), form.settings
+    episodes = form.count(
+        "Episodes", "At each sensor error, from the belief on the board.", information.EPISODES, 2, 2000
+    )
+    return lambda progress: information.played_report(
+        problem, belief, settings, agent, episodes=episodes, progress=progress
     )
 
 
@@ -198,16 +150,30 @@ def _bandits(form: Form) -> Work:
 
 
 def _decisions(form: Form) -> Work:
-    paths = {str(path): name for name, path in examples().items()}
-    paths |= {own: Path(own).name for own in [form.values.get("Diagram")] if own and own not in paths}
-    path = form.choice("Diagram", "An influence diagram in YAML.", paths)
-    dialog = FileDialog(
-        "Open", Path.cwd(), "", (".yaml", ".yml"), lambda chosen: form.values.__setitem__("Diagram", str(chosen))
-    )
-    form.ui.button(
-        form.column.take(), "Open a diagram", "One of your own.", partial(setattr, form.session, "dialog", dialog)
-    )
+    shipped = {str(path): name for name, path in examples().items()}
+    own = form.values.get("Diagram")
+    titles = shipped if own is None or own in shipped else shipped | {own: Path(own).name}
+    path = form.choice("Diagram", "An influence diagram in YAML.", titles)
+    form.file("Diagram", "Open a diagram", "One of your own.", (".yaml", ".yml"))
     return lambda progress: small_decisions.decide_report(*read_diagram(Path(path)))
+
+
+def _homework(form: Form) -> Work:
+    problem = form.problem
+    path = form.file(ANSWER, "Open a table", "Or drop its file on the window.", ANSWER_ENDINGS)
+    if path:
+        form.ui.paragraph(form.column, path.name)
+        form.values["written"] = stamp(path)  # A table that is saved again is marked again.
+    early = form.switch("After a sweep", "The table is from value iteration that was stopped early.", False)
+    sweeps = form.count("Sweeps", "From all zeros.", 2, 0, 1000) if early else None
+
+    def work(_: Progress) -> Report:
+        grid = grid_of(problem, "marking a table")
+        if path is None:
+            return Report(problem.name, ["Open a table of values or arrows for this level, as text or CSV."])
+        return marking.check_report(grid, read_answer(path, grid.level), sweeps, pictured=True)
+
+    return work
 
 
 class Study(NamedTuple):
@@ -227,4 +193,5 @@ STUDIES = {
     "Bounds": Study("How well can any robot do with sensors only?", _bounds),
     "Bandits": Study("How should one explore? The tree search asks this at every node.", _bandits, quick=True),
     "Decisions": Study("What is best when there are only a few decisions to make?", _decisions, quick=True),
+    HOMEWORK: Study("Is this table of values or arrows right, and if not, why?", _homework, quick=True),
 }

@@ -1,22 +1,21 @@
 """The right panel with sensors only: the planner's reasons, the last reading, uncertainty, and scores."""
 
-from dataclasses import dataclass, field
 from functools import partial
 
 import numpy as np
 
-from sim.agents.agent import Agent
+from sim.errors import counted
 from sim.level import ACTIONS
 from sim.picture.canvas import RIGHT, Box
 from sim.picture.chart import Chart, Series, draw_chart
 from sim.problem import Grid, Problem
+from sim.reports.information import has_bounds
 from sim.sensors import Reading
 from sim.sums import decimals_for, signed
 from sim.ui.controls import Column
-from sim.ui.panels.dialogs import open_dialog
+from sim.ui.panels.tree import TreeDialog
 from sim.ui.state.session import Session
 from sim.ui.widgets import Ui
-from solvers.search.tree import Plan
 
 _MOST_ACTIONS = 12
 _SIDES = ("above", "on the right", "below", "on the left")
@@ -43,8 +42,12 @@ def thinking(ui: Ui, session: Session, box: Box) -> None:
         draw_chart(ui.canvas, Chart("", (series,), "move", y_span=(0, max([*bits, 1]))), column.take(110))
         ui.heading(column, "What information is worth")
         worth = player.thought.information if player.thought else None
-        ui.fact(column, "Knowing the position now", f"≈ {signed(worth[0])}" if worth else "–")
-        ui.fact(column, "One more reading", f"≈ {signed(worth[1])}" if worth else "–")
+        if session.live.ready(session.problem) and not has_bounds(session.problem):
+            tip = "Play from this belief at several sensor errors."
+            ui.button(column.take(), "Compare sensors", tip, partial(setattr, session.view, "study", "Information"))
+        else:
+            ui.fact(column, "Knowing the position now", f"≈ {signed(worth[0])}" if worth else "–")
+            ui.fact(column, "One more reading", f"≈ {signed(worth[1])}" if worth else "–")
         _scores(ui, session, column)
 
 
@@ -98,7 +101,7 @@ def planner(ui: Ui, session: Session, column: Column) -> None:
         if plan:
             visits = int(plan.tree.visits[0, action])
             ui.label(top, signed(values[action], decimals_for(values)), align=RIGHT, bold=True)
-            ui.label(top.cut_left(-62)[1], _visits(visits), theme.faint, 12, RIGHT)
+            ui.label(top.cut_left(-62)[1], counted(visits, "visit"), theme.faint, 12, RIGHT)
             ui.canvas.rect(
                 Box(top.x, box.y + 30, max(4, top.width * visits / max(int(plan.tree.total[0]), 1)), 4),
                 theme.accent if best else theme.faint,
@@ -118,10 +121,6 @@ def planner(ui: Ui, session: Session, column: Column) -> None:
     )
 
 
-def _visits(count: int) -> str:
-    return f"{count:,} visit" + "s" * int(count != 1)
-
-
 def _reading_words(problem: Problem, reading: Reading) -> str:
     text = problem.sensing.text(reading)
     if not isinstance(problem, Grid):
@@ -133,78 +132,6 @@ def _reading_words(problem: Problem, reading: Reading) -> str:
     elif kind == "range":
         words = ", ".join(f"{side} {value:.1f}" for side, value in zip(ACTIONS, reading.measured, strict=True))
     else:
-        words = f"{sensed} blocked side{'s' * (sensed != '1')}" if kind == "count" else "Nothing" if not signal else ""
-    return "; ".join(filter(None, (words, signal and f"signal “{signal}”"))) + f" ({sensed})" * (kind == "walls")
-
-
-@dataclass
-class TreeDialog:
-    plan: Plan
-    agent: Agent
-    opened: set[tuple[int, int]] = field(default_factory=set)  # a node and an action, or −1 for the node itself
-
-    def __post_init__(self) -> None:
-        self.opened.add((0, self.plan.action))
-
-    def __call__(self, ui: Ui, session: Session) -> None:
-        body = open_dialog(ui, session, f"Search tree: {int(self.plan.tree.size[0]):,} nodes", (640, 620), {}, "Close")
-        ui.canvas.rect(body, ui.canvas.theme.card, 8)
-        with ui.scrolling("tree", body, 10) as column:
-            self._node(ui, column, 0, 0)
-
-    def _node(self, ui: Ui, column: Column, node: int, depth: int) -> None:
-        tree, problem = self.plan.tree, self.agent.problem
-        values = tree.value[node] * self.plan.scale
-        for action in np.argsort(-values, kind="stable").tolist():
-            children = (
-                tree.children(node, action) if ui.shows(column.take(24, -24)) or (node, action) in self.opened else []
-            )
-            visits = tree.visits[node, action]
-            text = f"value {signed(values[action], decimals_for(values))}     " * bool(
-                visits or hasattr(self.agent, "guide")
-            ) + _visits(visits)
-            if self._row(ui, column, (node, action), depth, problem.actions[action], text, bool(children), bold=True):
-                for child in children[:20]:
-                    if self._row(
-                        ui,
-                        column,
-                        (child, -1),
-                        depth + 1,
-                        self._branch_name(child),
-                        _visits(tree.total[child]),
-                        bool(tree.value[child].any()),
-                    ):
-                        self._node(ui, column, child, depth + 2)
-
-    def _branch_name(self, node: int) -> str:
-        label, problem = int(self.plan.tree.reading[node]), self.agent.problem
-        if self.agent.sees:
-            return f"reaches {problem.state_name(label)}"
-        return f"drawn reading {-label}" if label < 0 else f"senses {problem.sensing.finite_name(label)}"
-
-    def _row(
-        self,
-        ui: Ui,
-        column: Column,
-        key: tuple[int, int],
-        depth: int,
-        name: str,
-        text: str,
-        opens: bool,
-        bold: bool = False,
-    ) -> bool:
-        row, theme, is_open = column.take(24, 0), ui.canvas.theme, opens and key in self.opened
-        if ui.shows(row):
-            if ui.clickable(
-                row,
-                name,
-                "Click to see what follows." if opens else "The search went no further here.",
-                partial(self.opened.symmetric_difference_update, {key}) if opens else None,
-            ):
-                ui.canvas.rect(row, theme.hover, 5)
-            inner = row.inset(8, 0).cut_left(min(16 * depth, 300))[1]
-            if opens:
-                ui.canvas.arrow((inner.x + 4, inner.centre[1]), 2 if is_open else 1, 7, theme.faint)
-            ui.label(inner.cut_left(16)[1], name, theme.text if bold else theme.path, bold=bold)
-            ui.label(inner, text, theme.faint, 12, RIGHT)
-        return is_open
+        words = counted(int(sensed), "blocked side") if kind == "count" else ""
+    heard = "; ".join(filter(None, (words, signal and f"signal “{signal}”"))) or "Nothing"
+    return f"{heard} ({sensed})" if kind == "walls" else heard

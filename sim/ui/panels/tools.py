@@ -104,8 +104,8 @@ def _brushes(ui: Ui, session: Session, column: Column, level: Level) -> None:
             column.take(20, 2),
             "Rectangle",
             "Drag to fill a rectangle. Holding Shift does the same.",
-            palette,
-            "rectangle",
+            palette.rectangle,
+            partial(setattr, palette, "rectangle"),
         )
 
 
@@ -174,7 +174,7 @@ def _world(ui: Ui, session: Session, column: Column, level: Level | None) -> Non
         column,
         "Sensor error",
         tip,
-        sensor.noise if ranged else sensor.error,
+        sensor.blur,
         track,
         lambda value, gesture: change(gesture, sensor=with_sensor_error(level, value).sensor),
     )
@@ -217,7 +217,7 @@ def _layers(ui: Ui, session: Session, column: Column, grid: bool) -> None:
         }
     for label, (name, tip) in boxes.items():
         if grid or name in ("true_robot", "particles", "arrows"):
-            ui.checkbox(column.take(22, 2), label, tip, view, name)
+            ui.checkbox(column.take(22, 2), label, tip, getattr(view, name), partial(setattr, view, name))
     if session.hidden and view.particles:
         column.y += 4
         ui.slider(

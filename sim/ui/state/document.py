@@ -14,7 +14,8 @@ _MOST_STEPS = 1000
 _MOST_BYTES = 400_000_000
 
 
-def _stamp(path: Path | None) -> tuple[int, int] | None:
+def stamp(path: Path | None) -> tuple[int, int] | None:
+    """Changes whenever the file does."""
     try:
         return (path.stat().st_mtime_ns, path.stat().st_size) if path else None
     except OSError:
@@ -38,7 +39,7 @@ class Document:
         self._future: list[Problem] = []
         self._gesture: object = None
         self._saved = _content(problem)
-        self._read = self._seen = _stamp(source)
+        self._read = self._seen = stamp(source)
 
     @classmethod
     def open(cls, name: str, overrides: Overrides | None = None) -> "Document":
@@ -102,21 +103,21 @@ class Document:
             self.problem = replace(self.problem, level=replace(self.level, imported=False))  # type: ignore[type-var]
         self.source, self._saved, self._gesture = path, _content(self.problem), None
         self._overrides = Overrides(lost=isinstance(self.problem, Grid) and self.problem.lost)
-        self._read = self._seen = _stamp(path)
+        self._read = self._seen = stamp(path)
 
     @property
     def file_is_newer(self) -> bool:
         """Whether saving would overwrite changes that were never loaded."""
-        return _stamp(self.source) not in (None, self._read)
+        return stamp(self.source) not in (None, self._read)
 
     def notice_change(self) -> bool:
         """True once for each change to the file."""
-        stamp, seen = _stamp(self.source), self._seen
-        self._seen = stamp or seen
+        now, seen = stamp(self.source), self._seen
+        self._seen = now or seen
         return self._seen != seen
 
     def reload(self) -> None:
         """As an edit, so that it can be undone."""
-        stamp = _stamp(self.source)
+        now = stamp(self.source)
         self.edit(load(str(self.source), self._overrides, needs_goal=False))
-        self._saved, self._read = _content(self.problem), stamp
+        self._saved, self._read = _content(self.problem), now

@@ -119,7 +119,7 @@ def _imagine(agent: Agent, plan: Plan, state: int) -> list[int]:
         if problem.final[state]:
             break
         reading = state if agent.sees else int(agent.senses().table[agent.senses().kind_at(action, state)].argmax())
-        children = tree.children(node, action)
+        children = agent.children(plan, node, action)
         node = next((child for child in children if tree.reading[child] in (reading, -1)), 0)
         if not node or not (tree.total[node] or (guide and tree.value[node].any())):
             break

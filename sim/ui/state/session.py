@@ -20,6 +20,7 @@ from solvers.arrays import Ints
 
 LAYERS = ("Values", "Q-values", "Time spent", "Last change")
 STAGES = ("Before", "After moving", "Likelihood", "After sensing")
+HOMEWORK, ANSWER = "Homework", "Table"  # A page of Analyze, and its setting that names the file.
 _NOTICE_SECONDS = 7.0
 
 
