@@ -59,16 +59,16 @@ def narrate(problem: Problem, move: Move) -> str:
         return f"aimed {aim}, teleported, {reward}"
     path = moves(problem.level, ints([move.origin]))
     step, landing = path.step[0, move.way], path.landing[0, move.way]
-    parts = [
-        f"aimed {aim}",
-        f"went {aim}" if move.way == move.aim else "stalled" if move.way == STAY else f"slipped {WAYS[move.way]}",
-    ]
-    parts += (
-        ["bumped"] * bool(path.bumped[0, move.way])
-        + ["blown on"] * bool(landing != step)
-        + ["sent back to a start"] * bool(landing != move.target)
-    )
-    return ", ".join([*parts, reward])
+    events = {
+        f"aimed {aim}": True,
+        f"went {aim}": move.way == move.aim,
+        "stalled": move.way == STAY,
+        f"slipped {WAYS[move.way]}": move.way not in (move.aim, STAY),
+        "bumped": path.bumped[0, move.way],
+        "blown on": landing != step,
+        "sent back to a start": landing != move.target,
+    }
+    return ", ".join([*(event for event, happened in events.items() if happened), reward])
 
 
 def filtered(problem: Problem, belief: Floats, action: int, reading: Reading) -> Update:

@@ -89,16 +89,8 @@ class Exhibit:
             return strict_json({"name": problem.name, "moves": [describe(problem, move) for move in self.moves]}) + "\n"
         assert scene.heat is not None
         policy = None if scene.policy is None else named(problem, scene.policy)
-        return (
-            strict_json(
-                {
-                    "name": problem.name,
-                    "belief" if scene.chances else "values": problem.arrange(scene.heat),
-                    "policy": policy,
-                }
-            )
-            + "\n"
-        )
+        heat = {"belief" if scene.chances else "values": problem.arrange(scene.heat)}
+        return strict_json({"name": problem.name, **heat, "policy": policy}) + "\n"
 
     def _frames(self, progress: Progress) -> Iterator[tuple[Figure, int]]:
         for frame in self._sweep_frames() if self.moves is None else self._episode_frames(self.moves):
@@ -135,30 +127,20 @@ class Exhibit:
         glide = np.linspace(0, 1, 6)[1:] if isinstance(problem, Grid) and len(moves) * 5 <= MOST_FRAMES else np.ones(1)
 
         def figure(caption: str, origin: int, target: int, share: float) -> Figure:
-            ends = (
-                [np.array(problem.level.cell_of(state)) for state in (origin, target)]
-                if isinstance(problem, Grid)
-                else None
-            )
-            shown = replace(
-                scene, robot=target if share == 1 else None, heat=episode.belief if scene.chances else scene.heat
-            )
-            return Figure(
-                problem.name,
-                shown,
-                caption=caption,
-                robot=tuple(ends[0] + share * (ends[1] - ends[0])) if ends else None,
-            )
+            heat = episode.belief if scene.chances else scene.heat
+            shown = Figure(problem.name, replace(scene, robot=target if share == 1 else None, heat=heat), (), caption)
+            if not isinstance(problem, Grid):
+                return shown
+            here, there = (np.array(problem.level.cell_of(state)) for state in (origin, target))
+            return shown._replace(robot=tuple(here + share * (there - here)))
 
         start = moves[0].origin if moves else episode.state
         yield figure("the start", start, start, 1), 700
         for number, move in enumerate(moves, 1):
             caption = f"Move {number}: {narrate(problem, move)}"
+            rest = 1500 if number == len(moves) else 100 + 50 * len(glide)
             for share in glide:
                 if share == 1:
                     episode.follow(move)
                 if number % stride == 0 or number == len(moves):
-                    yield (
-                        figure(caption, move.origin, move.target, share),
-                        50 if share < 1 else 1500 if number == len(moves) else 100 + 50 * len(glide),
-                    )
+                    yield figure(caption, move.origin, move.target, share), rest if share == 1 else 50

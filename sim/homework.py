@@ -45,9 +45,8 @@ def expected(level: Level, sweeps: int | None, in_place: bool = False, exits_fir
             before = values.copy()
             sweep(model, values, in_place)
     # After a given sweep, courses differ on whether the arrows are those that made the table or those it suggests.
-    tied = tied_actions(model, values, 1e-8 * model.reward_scale()) | tied_actions(
-        model, before, 1e-8 * model.reward_scale()
-    )
+    tie = 1e-8 * model.reward_scale()
+    tied = tied_actions(model, values, tie) | tied_actions(model, before, tie)
     return Expected(values.reshape(level.shape), before, ints(tied @ (1 << np.arange(4))).reshape(level.shape))
 
 
@@ -115,10 +114,8 @@ def _causes(level: Level, answer: Answer, sweeps: int | None, right: Expected) -
             left(expected(level, sweeps, exits_first=True)),
         )
         yield ("updating in place, with the exits already at their rewards", left(expected(level, sweeps, True, True)))
-    other = "enter" if level.rewards_on == "leave" else "leave"
-    timing = (
-        f"the other reward timing: rewards were paid on {other[:-1] + 'ing' if other == 'leave' else 'entering'} a cell"
-    )
+    other, doing = ("enter", "entering") if level.rewards_on == "leave" else ("leave", "leaving")
+    timing = f"the other reward timing: rewards were paid on {doing} a cell"
     yield timing, left(expected(replace(level, rewards_on=other), sweeps), exits=False)
     if level.discount < 1:
         yield "no discount: γ was left out", left(expected(replace(level, discount=1.0), sweeps))

@@ -45,6 +45,16 @@ def plain(value: float, digits: int = 4) -> str:
     return (f"{value:.0f}" if 10**digits <= abs(value) < 1e9 else f"{value + 0.0:.{digits}g}").replace("-", "−")
 
 
+def with_sign(value: float, digits: int = 4) -> str:
+    return f"+{plain(value, digits)}" if 0 < value < inf else plain(value, digits)
+
+
+def power_of_ten(value: float) -> str:
+    """To one digit, such as 4e−8."""
+    digit, _, power = f"{value:.0e}".partition("e")
+    return f"{digit}e{int(power)}".replace("-", "−")
+
+
 def percent(chance: float) -> str:
     """Never rounded to 0% or 100% unless it is."""
     if 0 < chance < 0.00095:
@@ -98,12 +108,10 @@ def infinity_notes(problem: Problem, values: Floats, following: bool = False) ->
         ),
     }
     for infinity, reason in reasons.items():
-        if len(states := np.flatnonzero(values == infinity)):
+        states = np.flatnonzero(values == infinity)
+        if len(states):
             example = problem.state_name(int(states[problem.model.start[states].argmax()]))
-            which = (
-                f"{noun.title()} {example} is"
-                if len(states) == 1
-                else f"{len(states):,} {noun}s, such as {example}, are"
-            )
+            many = f"{len(states):,} {noun}s, such as {example}, are"
+            which = many if len(states) > 1 else f"{noun.title()} {example} is"
             notes.append(f"{which} worth {signed(infinity)}: {reason}. A discount below 1 makes every value finite.")
     return notes

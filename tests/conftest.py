@@ -7,6 +7,7 @@ import pytest
 
 from sim import api
 from sim.ui.entry import main
+from tests.app import App
 
 os.environ["SDL_VIDEODRIVER"] = "dummy"
 
@@ -49,3 +50,16 @@ def cli(capsys, folder):
         return out if text else json.loads(out, parse_constant=pytest.fail)
 
     return run
+
+
+@pytest.fixture
+def open_app(folder):
+    opened = []
+
+    def make(name="classic-4x3", size=(1280, 800), recovery=None):
+        opened.append(App(name, size, recovery))
+        return opened[-1]
+
+    yield make
+    for app in opened:
+        app.window.close()

@@ -1,7 +1,6 @@
 """The window, through its event queue. Each control is judged by its effect."""
 
 import os
-import random
 import subprocess
 import sys
 from dataclasses import replace
@@ -12,56 +11,10 @@ import pytest
 from pytest import approx
 
 from sim import api
-from sim.agents.agent import Settings
-from sim.errors import InputError
 from sim.level import Slip, Tile
-from sim.library import shipped
-from sim.problem import Grid
-from sim.ui.launch import snapshot
 from sim.ui.panels.studies import STUDIES
-from sim.ui.script import Driver
-from sim.ui.state.document import Document
-from sim.ui.state.session import Session
 from sim.ui.state.timeline import WATCHABLE
-from sim.ui.window import Window
-from solvers.mdp.solve import solve
 from tests.conftest import ROOT, level_text
-
-
-class App:
-    def __init__(self, name, size, recovery):
-        self.session = Session(Document.open(name), Settings(simulations=20))
-        self.session.player.playing = False
-        self.window = Window(self.session, size, recovery_folder=recovery)
-        self.driver = Driver(self.window)
-        self.player = self.session.player
-        self.view = self.session.view
-        self.driver.settle()
-
-    def __call__(self, script=""):
-        """Steps are split by `;`."""
-        self.driver.run(script.replace("; ", "\n") + "\nsettle")
-        return snapshot(self.driver)
-
-    @property
-    def level(self):
-        return self.session.document.level
-
-    def pixels(self):
-        return pygame.image.tobytes(self.window.window.get_surface(), "RGB")
-
-
-@pytest.fixture
-def open_app(folder):
-    opened = []
-
-    def make(name="classic-4x3", size=(1280, 800), recovery=None):
-        opened.append(App(name, size, recovery))
-        return opened[-1]
-
-    yield make
-    for app in opened:
-        app.window.close()
 
 
 def test_headless_with_no_display_makes_a_picture(folder):
@@ -260,70 +213,6 @@ def test_a_failing_own_agent_is_not_fatal(cli, folder):
     assert cli("--headless --script s.txt --agent mine.py:Bad")["moves"] == 2
 
 
-def test_saving_never_touches_a_shipped_level(open_app, folder):
-    app, path = open_app(), shipped()["classic-4x3"]
-    original = path.read_bytes()
-    app("press Wall; click 0 0; press Save; type mine")
-    assert api.load("mine.yaml").level.rows()[0] == "#..G"
-    assert (folder / "mine.yaml").read_text(encoding="utf-8").startswith("# After Russell")
-    app("click 0 1; key ctrl+s")
-    assert api.load("mine.yaml").level.rows()[0] == "##.G"
-    with pytest.raises(InputError, match="shipped"):
-        app(f"save {path}")
-    assert path.read_bytes() == original
-
-
-def test_unsaved_work_is_never_lost_without_a_question(open_app, folder):
-    app = open_app()
-    app("press Wall; click 0 0")
-    for leave in ("press Bridge", "key ctrl+q", f"drop {shipped()['cliff']}", "press New; press Apply"):
-        assert app(f"{leave}; press Cancel")["map"][0] == "#..G" and not app.session.closing
-    assert app("drop missing.yaml")["map"][0] == "#..G"
-    app("press Bridge; press Save; type kept.yaml")
-    assert (app.level.name, api.load("kept.yaml").level.rows()[0]) == ("Bridge", "#..G")
-    app("press Save as; type kept.yaml; press Cancel; press New; set Rows 2; set Columns 3; press Apply")
-    assert app.level.rows() == ["..G", "S.."]
-    assert app("press Wall; click 0 0; press Open; type kept.yaml; press Don't save")["map"][0] == "#..G"
-
-
-def test_a_changed_file_reloads(open_app, folder):
-    path = folder / "a.yaml"
-    path.write_text(level_text("S.G"))
-    app = open_app("a.yaml")
-    path.write_text(level_text("S..G"))
-    assert app("frames 40")["map"] == ["S..G"]
-    path.write_text("map: [")
-    assert app("frames 40")["map"] == ["S..G"] and "a.yaml:1" in app.session.notice
-    app("press Wall; click 0 1; key ctrl+s; press Cancel")
-    assert path.read_text() == "map: ["
-    path.write_text(level_text("S...G"))
-    assert app("frames 40; press Keep mine")["map"] == ["S#.G"]
-
-
-def test_unsaved_work_survives_a_crash(open_app, folder):
-    open_app(recovery=folder / "state")("press Wall; click 0 0; frames 40")
-    app = open_app("cliff", recovery=folder / "state")
-    assert app("press Restore")["map"][0] == "#..G"
-    app("save done.yaml; frames 40")
-    assert not list((folder / "state").iterdir())
-
-
-def test_exports_from_the_window(open_app, folder):
-    app = open_app("book-grid")
-    app("moves 2; press Reset; press Sweep; press Sweep; settle")
-    for number, what in enumerate(next(each for each in app.driver.ui.controls if each.label == "Export").choices):
-        app(f"press {what}; type out{number}")
-        assert next(folder.glob(f"out{number}.*")).stat().st_size > 20
-    assert float((folder / "out4.csv").read_text().split(",")[2]) == approx(0.72)
-
-
-def test_an_imported_map_asks_for_a_goal(open_app, folder):
-    (folder / "m.map").write_text("type octile\nheight 1\nwidth 3\nmap\n...\n")
-    app = open_app("m.map")
-    assert app("press Play; frames 40; press Pause")["moves"] == 0
-    assert app("click 0 2")["values"][0] == approx([-2.5, -1.25, 0], abs=1e-6)
-
-
 def test_models_without_a_map(open_app):
     app = open_app("tiger")
     assert app("set Horizon 2; press listen")["belief"] in (approx([0.85, 0.15]), approx([0.15, 0.85]))
@@ -384,41 +273,3 @@ def test_an_idle_window_asks_for_no_frames(open_app):
     assert not app.window.restless
     app.player.toggle()
     assert app.window.restless
-
-
-@pytest.mark.parametrize("seed", range(2))
-def test_thousands_of_random_events(open_app, seed):
-    app, pick = open_app(size=(1024, 640)), random.Random(seed)
-    keys = [*"nrol123456789,.fatb", "space", "up", "left", "escape", "escape", "return", "ctrl+z", "ctrl+y"]
-    for _ in range(1500):
-        roll = pick.random()
-        controls = [each for each in app.driver.ui.controls if each.visible.height]
-        controls = [each for each in controls if each.label not in ("Up", "Folder")]
-        target = app.driver._find("Board") if roll < 0.3 else None
-        box = (target or pick.choice(controls)).visible
-        position = app.driver._point(box.at(pick.random(), pick.random()))
-        if roll < 0.72:
-            button = pick.choice([1, 1, 1, 1, 2, 3])
-            pygame.event.post(pygame.Event(pygame.MOUSEBUTTONDOWN, pos=position, button=button))
-            pygame.event.post(
-                pygame.Event(
-                    pygame.MOUSEBUTTONUP,
-                    pos=app.driver._point(box.at(1.2 * pick.random(), pick.random())),
-                    button=button,
-                )
-            )
-        elif roll < 0.8:
-            pygame.event.post(pygame.Event(pygame.MOUSEWHEEL, x=0, y=pick.choice([-2, 3])))
-        elif app.driver.ui.typing:
-            pygame.event.post(
-                pygame.Event(pygame.TEXTINPUT, text=pick.choice(["0", "1", "7", "-3", "0.5", "1/0", "é∞", " "]))
-            )
-            app.driver.key("return")
-        else:
-            app.driver.key(pick.choice(keys))
-        app.window.frame(pick.choice([0.016, 0.2]))
-    app.player.playing, app.view.study = False, None
-    app("key escape; key escape; key escape")
-    problem = app.session.problem
-    cold = solve((Grid(problem.level) if isinstance(problem, Grid) else problem).model)
-    np.testing.assert_allclose(app.session.live.current(problem).solution.values, cold.values, atol=2e-6, rtol=0)

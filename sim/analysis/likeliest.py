@@ -64,20 +64,12 @@ def likeliest_failure(
         belief, move = node.belief, node.move
         if move and move.reading:
             belief = filtered(problem, belief, move.aim, move.reading).after
-        moment = (
-            node.state
-            if agent.sees
-            else (node.state, move and move.reading, hash(np.round(np.log(belief + 1e-300), 6).tobytes()))
-        )
+        moment = node.state if agent.sees else (node.state, move and move.reading, _fingerprint(belief))
         if cheapest.get(moment, np.inf) <= node.cost or node.depth >= problem.step_limit:
             continue
         cheapest[moment], budget = node.cost, budget - 1
-        actions = range(len(problem.actions))
-        chosen = (
-            actions
-            if at_random
-            else [action_of(agent.decide(Situation(node.state, belief, move, node.depth, stream_of(node.depth))))]
-        )
+        situation = Situation(node.state, belief, move, node.depth, stream_of(node.depth))
+        chosen = range(len(problem.actions)) if at_random else [action_of(agent.decide(situation))]
         branches = [
             (cost + log(len(chosen)), move) for action in chosen for cost, move in _branches(agent, node.state, action)
         ]
@@ -93,6 +85,11 @@ def likeliest_failure(
         if watch:
             watch()
     return best and best._replace(proven=not heap and (agent.sees or not problem.sensing.beams))
+
+
+def _fingerprint(belief: Floats) -> int:
+    """The same for beliefs that differ only by rounding."""
+    return hash(np.round(np.log(belief + 1e-300), 6).tobytes())
 
 
 def _branches(agent: Agent, state: int, action: int) -> Iterator[tuple[float, Move]]:

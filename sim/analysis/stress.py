@@ -72,9 +72,8 @@ class _Proposal:
             return self.fitted[draw]
         true, danger = self.truth(draw)
         tilted = true * danger if danger is not None and danger.any() else true
-        chances: Floats = (1 - self.harshness) * tilted / tilted.sum() + self.harshness * (true > 0) / np.count_nonzero(
-            true
-        )
+        even = (true > 0) / np.count_nonzero(true)
+        chances: Floats = (1 - self.harshness) * tilted / tilted.sum() + self.harshness * even
         return chances
 
     def pick(self, draw: Draw, random: Random) -> tuple[int, float, float]:

@@ -145,10 +145,10 @@ def _without_margins(table: list[list[str]], width: int) -> list[list[str]]:
     while (longest := max(map(len, table))) > width:
         empty = [place for place in range(longest) if not any("".join(cells[place : place + 1]) for cells in table)]
         headed = _is_heading(["".join(cells[:1]) for cells in table], len(table))
-        spare = [longest - 1] * (longest - 1 in empty) or [0] * headed or empty
-        if not spare or longest > width + 50:
+        if not (empty or headed) or longest > width + 50:
             break
-        table = [cells[: spare[0]] + cells[spare[0] + 1 :] for cells in table]
+        spare = longest - 1 if longest - 1 in empty else 0 if headed else empty[0]
+        table = [cells[:spare] + cells[spare + 1 :] for cells in table]
     return table
 
 

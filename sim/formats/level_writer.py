@@ -129,15 +129,13 @@ def _map_splice(level: Level, key: Node, node: Node) -> Splice:
     if not (isinstance(node, ScalarNode) and node.style == "|"):
         begin, end, comments = _replacing(source, key, node, "")
         line_end = source.index("\n", end)
-        return (
-            begin,
-            line_end + 1,
-            " |" + source[end:line_end] + "\n" + _map(level) + comments.lstrip("\n") + "\n" * bool(comments),
-        )
+        below = comments.lstrip("\n") + "\n" if comments else ""
+        return begin, line_end + 1, f" |{source[end:line_end]}\n{_map(level)}{below}"
     begin = source.index("\n", node.start_mark.index) + 1
     block = source[begin : node.end_mark.index].rstrip("\n")
     first = block.lstrip("\n").split("\n", 1)[0]
-    return (begin, begin + len(block) + 1, _map(level, len(first) - len(first.lstrip()), " " * (" " in first.strip())))
+    indent, between = len(first) - len(first.lstrip()), " " if " " in first.strip() else ""
+    return begin, begin + len(block) + 1, _map(level, indent, between)
 
 
 def _replacing(source: str, key: Node, node: Node, text: str) -> Splice:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from sim.picture.board import draw_robot
 from sim.picture.canvas import CENTRE, Box, Canvas
+from sim.picture.robot import draw_robot
 from sim.picture.scene import Scene
 from sim.picture.theme import SHADES, shades
 

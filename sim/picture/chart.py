@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from sim.picture.canvas import CENTRE, RIGHT, Box, Canvas, Point
 from sim.picture.theme import SERIES, mix
-from sim.sums import plain
+from sim.sums import plain, power_of_ten
 from solvers.arrays import Floats, floats
 
 _MOST_POINTS = 400
@@ -78,23 +78,17 @@ class _Axis(NamedTuple):
 
 
 def _tick_text(value: float) -> str:
-    return (
-        f"{value:.0e}".replace("e+0", "e").replace("e-0", "e-").replace("e+", "e").replace("-", "−")
-        if value and not 1e-3 <= abs(value) < 1e5 and f"{abs(value):.1e}"[2] == "0"
-        else plain(value, 5)
-    )
+    extreme, one_digit = value and not 1e-3 <= abs(value) < 1e5, f"{abs(value):.1e}"[2] == "0"
+    return power_of_ten(value) if extreme and one_digit else plain(value, 5)
 
 
 def draw_chart(canvas: Canvas, chart: Chart, box: Box) -> None:
     theme = canvas.theme
     canvas.rect(box, theme.card, 8)
     inner = _draw_key(canvas, chart, box.inset(10, 8))
-    heights = [
-        floats(part)
-        for series in chart.series
-        for part in (series.y, series.other, [0] * (series.kind == "bars"))
-        if part is not None
-    ]
+    heights = [floats(part) for series in chart.series for part in (series.y, series.other) if part is not None]
+    if any(series.kind == "bars" for series in chart.series):
+        heights.append(np.zeros(1))
     across = _Axis.covering([floats(series.x) for series in chart.series], chart.log_x)
     up = _Axis.covering([floats(chart.y_span)] if chart.y_span else heights, chart.log_y)
     y_ticks = up.ticks((inner.height - 20) / 30)

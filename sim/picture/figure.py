@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from sim.picture.bars import draw_bars
-from sim.picture.board import Frame, draw_board, draw_legend, draw_robot
+from sim.picture.board import draw_board, draw_legend
 from sim.picture.canvas import CENTRE, Box, Canvas
 from sim.picture.chart import Chart, draw_chart
+from sim.picture.frame import Frame
+from sim.picture.robot import draw_robot
 from sim.picture.scene import Scene
 from sim.problem import Grid
 

@@ -33,9 +33,8 @@ class Scene:
 
     @property
     def scale(self) -> str:
-        return (
-            "value" if "value" in self.meaning or "equivalent" in self.meaning or "reward" in self.meaning else "chance"
-        )
+        is_return = any(word in self.meaning for word in ("value", "equivalent", "reward"))
+        return "value" if is_return else "chance"
 
     def lasting(self, cell: float) -> tuple[object, ...]:
         """Equal for two scenes that are both alive, if they look the same at this size of cell."""
@@ -66,22 +65,17 @@ class Scene:
         """Places on the colour scale, from 0 to 1. Small chances are lifted by a square root, so that they show."""
         low, high = self.ends
         with np.errstate(invalid="ignore"):
-            shares = (
-                (heat - low) / (high - low)
-                if high - low > 1e-9 * abs(high)
-                else 0.5 + 0.5 * np.isinf(heat) * np.sign(heat)
-            )
+            if high - low > 1e-9 * abs(high):
+                shares = (heat - low) / (high - low)
+            else:  # All are alike, but for any that are infinite.
+                shares = 0.5 + 0.5 * np.isinf(heat) * np.sign(heat)
         shares = np.fmin(np.fmax(shares, 0), 1)
         result: Floats = np.sqrt(shares) if self.scale == "chance" else shares
         return result
 
     def text(self, value: float, brief: bool = False) -> str:
-        if self.chances:
-            return (
-                (f"{value:.0%}" if value < 0.995 or value >= 1 - 1e-12 else ">99%")
-                if value >= 0.005
-                else ""
-                if brief
-                else percent(value)
-            )
-        return signed(value, max(self.decimals - brief, 0))
+        if not self.chances:
+            return signed(value, max(self.decimals - brief, 0))
+        if value < 0.005:
+            return "" if brief else percent(value)
+        return ">99%" if 0.995 <= value < 1 - 1e-12 else f"{value:.0%}"

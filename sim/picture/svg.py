@@ -57,7 +57,7 @@ class SvgCanvas(Canvas):
 
     def text(self, text: str, at: Point, size: float, colour: Colour, align: float = LEFT, bold: bool = False) -> None:
         anchor = ("start", "middle", "end")[round(2 * align)]
-        weight = ' font-weight="bold"' * bold
+        weight = ' font-weight="bold"' if bold else ""
         style = f'font-size="{size:.1f}" fill="{_code(colour)}" text-anchor="{anchor}"{weight}'
         safe = escape("".join(filter(str.isprintable, text)))
         self._parts.append(f'<text x="{at[0]:.1f}" y="{at[1] + 0.36 * size:.1f}" {style}>{safe}</text>')

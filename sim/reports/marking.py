@@ -18,11 +18,8 @@ def check_report(grid: Grid, answer: Answer, sweeps: int | None = None, pictured
         return Report(title, ["Correct."], lambda: data)
     cell, right, count = verdict.wrong_cells[0], verdict.expected, len(verdict.wrong_cells)
     given = str(answer.text[cell]) if answer.text.shape == level.shape else "missing"
-    wanted = (
-        signed(right.values[cell], 4)
-        if answer.values is not None
-        else " or ".join(name for action, name in enumerate(grid.actions) if right.arrows[cell] >> action & 1)
-    )
+    arrows = " or ".join(name for action, name in enumerate(grid.actions) if right.arrows[cell] >> action & 1)
+    wanted = arrows if answer.values is None else signed(right.values[cell], 4)
     blocks: list[Block] = [
         f"The first wrong cell is row {cell[0]}, column {cell[1]}: it is {given}, and should be {wanted}."
     ]
@@ -31,16 +28,15 @@ def check_report(grid: Grid, answer: Answer, sweeps: int | None = None, pictured
             (
                 grid.actions[each.action],
                 f"{plain(each.reward)} + {plain(level.discount)} × ({each.products(4)})",
-                signed(each.q, 4) + " (best)" * each.best,
+                signed(each.q, 4) + (" (best)" if each.best else ""),
             )
             for each in sums_at(grid.model, right.before, level.state_of(cell), 1e-8)
         ]
         blocks.append(Sheet("Its sums", rows, ("action", "reward + γ × Σ chance × value", "Q")))
-    blocks.append(
-        f"Likely cause: {verdict.likely_cause}."
-        if verdict.likely_cause
-        else "None of the usual mistakes explains this, so check the arithmetic."
-    )
+    if verdict.likely_cause:
+        blocks.insert(1, f"Likely cause: {verdict.likely_cause}.")
+    else:
+        blocks.append("None of the usual mistakes explains this, so check the arithmetic.")
     if pictured:
         blocks.append(_mistakes(grid, answer, verdict))
     return Report(title, blocks, lambda: data, f"{count:,} {'cell is' if count == 1 else 'cells are'} wrong")

@@ -8,6 +8,7 @@ from sim.agents.agent import Agent, Settings
 from sim.analysis import stress as stressing
 from sim.analysis.summary import NEVER, endings, grid_of, step_reward_thresholds
 from sim.episode import describe, narrate
+from sim.errors import counted
 from sim.picture.chart import Chart, Series, histogram
 from sim.problem import STEP_LIMIT, Grid, Problem
 from sim.reports.report import Block, Progress, Replay, Report, Sheet, silent
@@ -20,6 +21,7 @@ from solvers.mdp.solve import solve
 
 _WORST = 0.05
 _MOST_ATOMS = 2000
+_MOST_LISTED = 60
 
 
 def default_episodes(agent: type[Agent]) -> int:
@@ -70,19 +72,13 @@ def _comparison(problem: Problem, results: dict[str, Results]) -> Report:
     first, rows = next(iter(results.values())), []
 
     for name, each in results.items():
-        ends = ", ".join(f"{ending} {percent(times / len(each.returns))}" for ending, times in each.endings.items())
-        against = ["" if each is first else interval(each.returns - first.returns)] * (len(results) > 1)
-        rows.append(
-            (
-                name,
-                interval(each.returns),
-                *against,
-                plain(float(each.moves.mean()), 3),
-                plain(1e3 * each.seconds_per_move, 2),
-                ends,
-            )
-        )
-    header = ("agent", "return (95%)", *["less the first's"] * (len(results) > 1), "moves", "ms a move", "endings")
+        ends = (f"{ending} {percent(times / len(each.returns))}" for ending, times in each.endings.items())
+        row = {"agent": name, "return (95%)": interval(each.returns)}
+        if len(results) > 1:
+            row["less the first's"] = "" if each is first else interval(each.returns - first.returns)
+        row["moves"], row["ms a move"] = plain(each.moves.mean(), 3), plain(1e3 * each.seconds_per_move, 2)
+        row["endings"] = ", ".join(ends)
+        rows.append(list(row.values()))
     shares = np.linspace(0, 1, min(len(first.returns), 300))
     chart = Chart(
         "Returns, from the worst episode to the best",
@@ -107,10 +103,10 @@ def _comparison(problem: Problem, results: dict[str, Results]) -> Report:
         entries = [numbers(name, each) for name, each in results.items()]
         return {**entries[0], "agents": entries, "notes": notes}
 
-    title = f"{problem.name}: {len(first.returns):,} episodes" + ", with the same luck for every agent" * (
-        len(results) > 1
-    )
-    return Report(title, [Sheet("", rows, header), chart, *notes], data)
+    title = f"{problem.name}: {counted(len(first.returns), 'episode')}"
+    if len(results) > 1:
+        title += ", with the same luck for every agent"
+    return Report(title, [Sheet("", rows, list(row)), chart, *notes], data)
 
 
 def outcomes_report(
@@ -150,14 +146,7 @@ def outcomes_report(
         for threshold in step_reward_thresholds(grid_of(problem, "a step reward"), between):
             found.append(threshold)
             progress(None, f"{len(found)} thresholds, up to {threshold:.4g}", lambda: Report(problem.name, blocks))
-        listed = ", ".join(signed(each, 4) for each in found[:60]) + f" and {len(found) - 60:,} more" * (
-            len(found) > 60
-        )
-        blocks.append(
-            f"The policy changes at these step rewards: {listed}."
-            if found
-            else "The policy is the same at every step reward in the range."
-        )
+        blocks.append(_threshold_note(found))
 
     def data() -> dict[str, Any]:
         starts = np.arange(0, len(spread.value), -(-len(spread.value) // _MOST_ATOMS))
@@ -176,6 +165,13 @@ def outcomes_report(
     return Report(problem.name, blocks, data)
 
 
+def _threshold_note(found: list[float]) -> str:
+    if not found:
+        return "The policy is the same at every step reward in the range."
+    listed, unlisted = ", ".join(signed(each, 4) for each in found[:_MOST_LISTED]), len(found) - _MOST_LISTED
+    return f"The policy changes at these step rewards: {listed}" + (f" and {unlisted:,} more." if unlisted > 0 else ".")
+
+
 def stress_report(
     problem: Problem, kind: type[Agent], settings: Settings, *, episodes: int | None = None, progress: Progress = silent
 ) -> Report:
@@ -191,15 +187,16 @@ def stress_report(
         ("Failures behind the estimate", f"{found.failures:,}"),
     ]
     notes, failure = [], found.likeliest
-    if found.effective < 30:
+    if not found.failures:
+        notes.append("No failure was seen. That is no proof that none can happen.")
+    elif found.effective < 30:
         notes.append(
             "Few failures carry the estimate, so neither it nor its standard error can be trusted; run more episodes."
-            if found.failures
-            else "No failure was seen. That is no proof that none can happen."
         )
     blocks: list[Block] = [Sheet("", facts), *notes]
     if failure:
-        title = f"The likeliest failure{' found' * (not failure.proven)} has chance {np.exp(failure.log_chance):.3g}"
+        which = "The likeliest failure" if failure.proven else "The likeliest failure found"
+        title = f"{which} has chance {np.exp(failure.log_chance):.3g}"
         rows = [
             (
                 str(number),
@@ -211,7 +208,7 @@ def stress_report(
         ]
         blocks += [
             Replay("Replay the likeliest failure", failure.moves),
-            Sheet(title, rows, ("move", "from", "what happened", "reading" * (not agent.sees))),
+            Sheet(title, rows, ("move", "from", "what happened", "" if agent.sees else "reading")),
         ]
     data = {
         **{key: getattr(found, key) for key in ("probability", "stderr", "episodes", "failures")},

@@ -12,6 +12,8 @@ from sim.episode import Move
 from sim.picture.chart import Chart
 from sim.picture.scene import Scene
 
+_PLAIN = (str, type(None))
+
 
 class Sheet(NamedTuple):
     """A table of text. With no header, its rows are a label and a value."""
@@ -57,16 +59,14 @@ def _strict(item: Any) -> Any:
     """JSON has no infinity and no NaN."""
     if isinstance(item, np.ndarray | np.generic):
         item = item.tolist()
-    if isinstance(item, float):
-        return item if math.isfinite(item) else None if math.isnan(item) else "inf" if item > 0 else "-inf"
+    if isinstance(item, float) and not math.isfinite(item):
+        return None if math.isnan(item) else str(item)
     if isinstance(item, dict):
         return {key: _strict(value) for key, value in item.items()}
     if isinstance(item, list | tuple):
-        # The plain cases are spelled out, since a grid has millions of them.
+        # A grid has millions of items, so the plain ones are spared a call.
         return [
-            each
-            if each is None or each.__class__ is str or (each.__class__ is float and each - each == 0)
-            else _strict(each)
+            each if type(each) in _PLAIN or (type(each) is float and math.isfinite(each)) else _strict(each)
             for each in item
         ]
     return item

@@ -13,9 +13,9 @@ from sim.formats.cassandra_writer import alpha_text
 from sim.formats.text import write_whole
 from sim.picture.chart import Chart, Series
 from sim.picture.scene import Scene
-from sim.problem import Grid, Problem
+from sim.problem import Problem
 from sim.reports.report import Block, Progress, Report, Sheet, silent
-from sim.reports.solving import pick
+from sim.reports.solving import pick, timing_notes
 from sim.sums import plain, signed
 from solvers.arrays import Floats
 from solvers.pomdp.bayes_filter import entropy
@@ -47,9 +47,8 @@ def vectors_chart(problem: Problem, policy: Policy, title: str, marks: tuple[tup
     ]
     for run in np.split(np.arange(len(x)), 1 + np.flatnonzero(np.diff(acting))):
         name = problem.actions[acting[run[0]]]
-        series.append(
-            Series(name * all(each.name != name for each in series), x[run], best[run], colour=int(acting[run[0]]))
-        )
+        keyed = any(each.name == name for each in series)
+        series.append(Series("" if keyed else name, x[run], best[run], colour=int(acting[run[0]])))
     depth = max(float(np.ptp(best)), 0.05 * problem.model.reward_scale())
     span = (float(best.min()) - depth, float(best.max()) + 0.2 * depth)
     return Chart(title, tuple(series), f"chance of {problem.state_name(1)}", marks=marks, y_span=span)
@@ -89,13 +88,15 @@ def bounds_report(
         ("Vectors", f"{vectors:,}"),
         ("Seconds", f"{bounds.seconds:.3g}"),
     ]
-    blocks: list[Block] = [Sheet("", facts), *[_gap_chart(list(bounds.history))] * (horizon is None)]
+    blocks: list[Block] = [Sheet("", facts)]
+    if horizon is None:
+        blocks.append(_gap_chart(list(bounds.history)))
     if problem.model.states == 2:
         blocks.append(vectors_chart(problem, bounds.policy, "Alpha vectors"))
     if problem.sensing.beams:
         blocks.append("The lower bound is for ranges heard coarsely; the upper one is QMDP's.")
-    if horizon and isinstance(problem, Grid) and problem.level.rewards_on == "leave":
-        blocks.append("Rewards are paid on leaving a cell, so collecting an exit's reward takes a step of its own.")
+    if horizon:
+        blocks += timing_notes(problem)
     data = {
         "lower": bounds.lower,
         "upper": upper,

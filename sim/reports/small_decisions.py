@@ -106,14 +106,8 @@ def posterior_report(
     process = Process(x[:, None], y, length, noise)
     aimed = process.negated() if minimise else process
     points = np.linspace(x.min(), x.max(), 401)[:, None]
-    following = float(
-        points[
-            ACQUISITIONS[pick("acquisition", acquisition, ACQUISITIONS)](
-                aimed, points, np.random.default_rng(seed)
-            ).argmax(),
-            0,
-        ]
-    )
+    promise = ACQUISITIONS[pick("acquisition", acquisition, ACQUISITIONS)](aimed, points, np.random.default_rng(seed))
+    following = float(points[promise.argmax(), 0])
     point = floats([[following if at is None else at]])
     mean, deviation = process.posterior(point)
     data = {

@@ -21,6 +21,7 @@ from solvers.mdp.methods import METHODS
 from solvers.mdp.partial import stopped_after
 from solvers.mdp.solve import TOLERANCE, by_long_run, solve, solving, timed
 
+_FIGURES = ("start_value", "error_bound", "iterations", "backups", "seconds")
 _MOST_STAGES = 2_000_000  # Actions in all, in a time-dependent policy that is written out.
 
 
@@ -55,16 +56,8 @@ def solution_of(
 ) -> Solution:
     """`policy` is one to evaluate; an empty one stands for choosing at random."""
     model, method = problem.model, METHODS[pick("solver", solver, METHODS)].method
-    asked = [
-        name
-        for name, on in {
-            "iterations": iterations is not None,
-            "horizon": horizon is not None,
-            "risk": risk is not None,
-            "long-run": long_run,
-        }.items()
-        if on
-    ]
+    modes = {"iterations": iterations, "horizon": horizon, "risk": risk, "long-run": long_run or None}
+    asked = [name for name, value in modes.items() if value is not None]
     if len(asked) > 1:
         raise InputError(f"--{asked[0]} and --{asked[1]} cannot be used together")
     if policy is not None:
@@ -98,11 +91,7 @@ def solve_report(problem: Problem, solver: str = "auto", progress: Progress = si
         ("Seconds", f"{solution.seconds:.3g}"),
     ]
     more: dict[str, Any] = {}
-    notes = (
-        infinity_notes(problem, values, following=given is not None)
-        if not risk
-        else risk_notes(problem, values, schedule)
-    )
+    notes = risk_notes(values, schedule) if risk else infinity_notes(problem, values, following=given is not None)
     if risk:
         neutral = solution_of(problem, policy=given, progress=progress).start_value
         more = {"neutral_value": neutral, "risk_premium": neutral - solution.start_value}
@@ -112,8 +101,7 @@ def solve_report(problem: Problem, solver: str = "auto", progress: Progress = si
         ]
     if horizon is not None:
         notes.append(f"These are the values and the best actions with {horizon} steps to go.")
-        if isinstance(problem, Grid) and problem.level.rewards_on == "leave":
-            notes.append("Rewards are paid on leaving a cell, so collecting an exit's reward takes a step of its own.")
+        notes += timing_notes(problem)
 
     def data() -> dict[str, Any]:
         if horizon and given is None and horizon * len(values) <= _MOST_STAGES:
@@ -130,12 +118,9 @@ def solve_report(problem: Problem, solver: str = "auto", progress: Progress = si
         return {
             "values": problem.arrange(values),
             "policy": None if policy is None else named(problem, policy),
-            **{
-                key: getattr(solution, key)
-                for key in ("start_value", "error_bound", "iterations", "backups", "seconds")
-            },
+            **{key: getattr(solution, key) for key in _FIGURES},
             **more,
-            "notes": notes + [solution.shortfall] * bool(solution.shortfall),
+            "notes": [*notes, solution.shortfall] if solution.shortfall else notes,
         }
 
     failure = solution.shortfall and f"stopped short of the tolerance: {solution.shortfall}"
@@ -144,10 +129,19 @@ def solve_report(problem: Problem, solver: str = "auto", progress: Progress = si
     )
 
 
-def risk_notes(problem: Problem, values: Floats, schedule: Schedule) -> list[str]:
-    notes = [
-        "Infinite values mean that ever longer episodes, however rare, outweigh all else at this attitude to risk."
-    ] * bool(np.isinf(values).any())
+def timing_notes(problem: Problem) -> list[str]:
+    """For a finite horizon."""
+    if isinstance(problem, Grid) and problem.level.rewards_on == "leave":
+        return ["Rewards are paid on leaving a cell, so collecting an exit's reward takes a step of its own."]
+    return []
+
+
+def risk_notes(values: Floats, schedule: Schedule) -> list[str]:
+    notes = []
+    if np.isinf(values).any():
+        notes.append(
+            "Infinite values mean that ever longer episodes, however rare, outweigh all else at this attitude to risk."
+        )
     if len(schedule.moves) > 1:
         notes.append(
             "This is the policy for the first move. Later rewards are smaller stakes, "

@@ -65,11 +65,10 @@ class Track(NamedTuple):
     def value(self, share: float) -> float:
         low, high = (self._bend(each, 1 / self.power) for each in (self.low, self.high))
         value = self._bend(low + min(max(share, 0), 1) * (high - low), self.power)
-        return (
-            round(round(value / self.step) * self.step, 10)
-            if self.step
-            else float(f"{round(value / (self.high - self.low), 4) * (self.high - self.low):.3g}")
-        )
+        if self.step:
+            return round(round(value / self.step) * self.step, 10)
+        span = self.high - self.low
+        return float(f"{round(value / span, 4) * span:.3g}")
 
 
 ANY_NUMBER = (-MAX_NUMBER, MAX_NUMBER)

@@ -17,8 +17,10 @@ _ENTER = ("return", "enter")
 
 def key_name(event: pygame.Event) -> str:
     """Such as `ctrl+shift+z`. A Mac's Command counts as Ctrl."""
-    control = event.mod & (pygame.KMOD_CTRL | pygame.KMOD_META)
-    return ("ctrl+" + "shift+" * bool(event.mod & pygame.KMOD_SHIFT) if control else "") + pygame.key.name(event.key)
+    name = pygame.key.name(event.key)
+    if not event.mod & (pygame.KMOD_CTRL | pygame.KMOD_META):
+        return name
+    return f"ctrl+shift+{name}" if event.mod & pygame.KMOD_SHIFT else f"ctrl+{name}"
 
 
 class Events:
@@ -70,11 +72,9 @@ class Events:
             if name in _ENTER and entry.typing.submit:
                 entry.typing.submit()
             return not outside
-        entry.handle(
-            pygame.Event(event.type, event.dict | {"pos": tuple(round(part * self.density) for part in event.pos)})
-            if "pos" in event.dict
-            else event
-        )
+        if "pos" in event.dict:
+            event = pygame.Event(event.type, event.dict | {"pos": [round(part * self.density) for part in event.pos]})
+        entry.handle(event)
         return event.type != pygame.MOUSEMOTION
 
     def _route(self, event: pygame.Event) -> None:

@@ -121,7 +121,7 @@ def save(session: Session, then: Then | None = None) -> None:
 
 
 def save_as(session: Session, then: Then | None = None) -> None:
-    ending = ".yaml" if session.document.level else ".pomdp" if session.problem.has_sensors else ".mdp"
+    ending = session.document.endings[0]
 
     def chosen(path: Path) -> None:
         path = path if path.suffix else path.with_suffix(ending)

@@ -19,9 +19,12 @@ from sim.reports.report import Report, Sheet
 from sim.reports.solving import named, pick
 from sim.ui.script import Driver
 from sim.ui.self_check import self_check
+from sim.ui.state import preferences
 from sim.ui.state.document import Document
 from sim.ui.state.session import Session
 from sim.ui.window import SMALLEST, USUAL, Window
+
+_PREFERENCES = user_state_path("slipgrid") / "preferences.json"
 
 
 def launch(options: Options) -> Report | None:
@@ -30,7 +33,7 @@ def launch(options: Options) -> Report | None:
     for name in () if options.headless else options.given("script", "screenshot", "json"):
         raise InputError(f"--{name} needs --headless")
     script = read_text(options.script) if options.script else None
-    theme = pick("theme", options.theme or "dark", THEMES)
+    theme = options.theme and pick("theme", options.theme, THEMES)
     kind = find_agent(options.agent) if options.agent else None
     document = Document.open(options.level or "classic-4x3", overrides_of(options))
     if options.headless and script is None and lacks_goal(document.problem):
@@ -40,7 +43,9 @@ def launch(options: Options) -> Report | None:
     _check_display(options)
 
     session = Session(document, Settings(seed=options.seed or 0))
-    session.view.theme, session.player.playing = theme, not options.headless
+    if not options.headless:
+        preferences.restore(session.view, _PREFERENCES)
+    session.view.theme, session.player.playing = theme or session.view.theme, not options.headless
     window = Window(
         session,
         options.size or (USUAL if options.headless else None),
@@ -55,6 +60,7 @@ def launch(options: Options) -> Report | None:
         if options.headless:
             return _headless(window, script, options)
         window.run()
+        preferences.keep(session.view, _PREFERENCES)
         return None
     finally:
         window.close()
@@ -86,7 +92,7 @@ def _headless(window: Window, script: str | None, options: Options) -> Report:
     data = snapshot(driver)
     facts = [("Mode", data["mode"]), ("Moves", f"{data['moves']:,}"), ("Edits", f"{len(data['resolve_ms']):,}")]
     facts.append(("Frame, ms", ", ".join(f"{name} {value:.1f}" for name, value in data["frame_ms"].items())))
-    checks = ["Playing, the belief, painting and undo all gave right results."] * (script is None and not fault)
+    checks = ["Playing, the belief, painting and undo all gave right results."] if script is None and not fault else []
     return Report(window.session.problem.name, [Sheet("", facts), *checks], lambda: data, fault)
 
 
@@ -99,15 +105,14 @@ def snapshot(driver: Driver) -> dict[str, Any]:
     policy = session.policy
     frame = session.timeline.frame if session.timeline.position is not None else None
     values = frame.values if frame else session.solved.solution.values if session.solved else None
+    belief = episode.belief if episode and session.hidden else None
     return {
         "mode": "sensors" if session.hidden else "sees",
         "map": level.rows() if level else None,
         "values": None if values is None else problem.arrange(values),
         "policy": None if policy is None else named(problem, policy),
         "robot": episode and (list(level.cell_of(episode.state)) if level else episode.state),
-        "belief": problem.arrange(episode.belief)
-        if session.hidden and episode and episode.belief is not None
-        else None,
+        "belief": None if belief is None else problem.arrange(belief),
         "moves": session.player.moves_made,
         "frame_ms": {"median": np.median(times), "p99": np.quantile(times, 0.99), "max": times.max()},
         "resolve_ms": list(session.live.resolve_ms),

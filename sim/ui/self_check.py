@@ -20,13 +20,8 @@ def self_check(driver: Driver) -> str:
             faults.append(_check_belief(driver))
     if original:
         targets = {tile.teleport for tile in original.used.values()}
-        plain = [
-            cell
-            for cell in map(
-                original.cell_of, np.flatnonzero(original.where("standable") & ~original.where("start"))[:999]
-            )
-            if cell not in targets
-        ]
+        states = np.flatnonzero(original.where("standable") & ~original.where("start"))[:999]
+        plain = [cell for cell in map(original.cell_of, states) if cell not in targets]
         if len(plain) > 1:
             row, column = plain[len(plain) // 2]
             driver.run(f"press Wall\nclick {row} {column}\nsettle")
@@ -50,11 +45,8 @@ def _check_values(driver: Driver) -> str:
     finite = np.isfinite(values)
     ahead = np.bincount(outcomes.row, outcomes.chance * np.where(finite, values, 0)[outcomes.target], len(values))
     summed = problem.model.following(solved.solution.policy).best_rewards() + problem.model.discount * ahead
-    return (
-        ""
-        if np.allclose(summed[finite], values[finite], rtol=1e-12, atol=1e-5)
-        else "the arrows do not earn the values"
-    )
+    earned = np.allclose(summed[finite], values[finite], rtol=1e-12, atol=1e-5)
+    return "" if earned else "the arrows do not earn the values"
 
 
 def _check_belief(driver: Driver) -> str:
@@ -72,8 +64,5 @@ def _check_belief(driver: Driver) -> str:
         )
         belief = belief * problem.sensing.likelihood(move.aim, move.reading, belief)[0]
         belief /= belief.sum()
-    return (
-        ""
-        if np.allclose(belief, episode.belief, atol=1e-9) and belief[move.target] > 0
-        else "the belief is not what Bayes' rule gives"
-    )
+    right = np.allclose(belief, episode.belief, atol=1e-9) and belief[move.target] > 0
+    return "" if right else "the belief is not what Bayes' rule gives"

@@ -60,22 +60,14 @@ class SurfaceCanvas(Canvas):
             return
         corner = min(round(radius * self.scale), min(area.size) // 2)
         line = stroke and max(stroke * self.scale, 1)
+        look = (colour, corner, round(line * _OVERSAMPLE), round(opacity * 20))
         if not corner and not line and opacity == 1:
             surface.fill(colour, area.clip(surface.get_clip()))
         elif max(area.size) <= _LARGEST_SPRITE or (corner == min(area.size) // 2 and min(area.size) > 60):
-            surface.blit(self._rounded(area.size, colour, corner, round(line * _OVERSAMPLE), round(opacity * 20)), area)
+            surface.blit(self._rounded(area.size, *look), area)
         else:
-            self._stretch(
-                area,
-                self._rounded(
-                    (2 * (edge := max(corner, ceil(line))) + 1,) * 2,
-                    colour,
-                    corner,
-                    round(line * _OVERSAMPLE),
-                    round(opacity * 20),
-                ),
-                edge,
-            )
+            edge = max(corner, ceil(line))
+            self._stretch(area, self._rounded((2 * edge + 1, 2 * edge + 1), *look), edge)
 
     def _stretch(self, area: pygame.Rect, sprite: pygame.Surface, edge: int) -> None:
         """Keep the sprite's corners, and stretch its middle row and column."""

@@ -107,13 +107,8 @@ class Ui:
         theme, hot = self.canvas.theme, self.clickable(box, label, tip, act)
         self.canvas.rect(box, theme.accent if on else theme.hover if hot else theme.control, 7)
         size = self._fitting(label, box.width - 6, size)
-        self.label(
-            box.inset(2, 0),
-            label,
-            theme.on_accent if on else theme.text if act else mix(theme.control, theme.faint, 0.55),
-            size,
-            CENTRE,
-        )
+        ink = theme.text if act else mix(theme.control, theme.faint, 0.55)
+        self.label(box.inset(2, 0), label, theme.on_accent if on else ink, size, CENTRE)
 
     def checkbox(self, box: Box, label: str, tip: str, on: bool, change: Callable[[bool], object]) -> None:
         canvas, hot = self.canvas, self.clickable(box, label, tip, partial(change, not on))
@@ -131,9 +126,8 @@ class Ui:
         theme = self.canvas.theme
         hot = self.clickable(box, label, tip, open_menu, [item.label for item in items])
         self.canvas.rect(box, theme.hover if hot else theme.control, 7)
-        self.label(
-            inner := box.inset(8, 0).cut_left(-8)[1], shown, size=self._fitting(shown, inner.width, TEXT, least=11.5)
-        )
+        inner = box.inset(8, 0).cut_left(-8)[1]
+        self.label(inner, shown, size=self._fitting(shown, inner.width, TEXT, least=11.5))
         self.canvas.arrow((box.right - 12, box.centre[1]), 2, 6, theme.faint)
 
     def dropdown(
@@ -265,44 +259,3 @@ class Ui:
                 self.canvas.theme.line,
                 2,
             )
-
-    def draw_menu(self) -> None:
-        if not self.menu:
-            return
-        (anchor, items), canvas = self.menu, self.canvas
-
-        def choose(item: Item | None) -> None:
-            self.menu = None
-            if item:
-                item.act()
-
-        width = max(anchor.width, min(max(canvas.measure(item.label, TEXT) for item in items) + 34, 420))
-        below, above = self.page.bottom - anchor.bottom - 12, anchor.y - 12
-        height = min(26 * len(items) + 4, max(below, above))
-        box = Box(
-            min(anchor.x, self.page.right - width - 6),
-            anchor.bottom + 4 if height <= below else anchor.y - 4 - height,
-            width,
-            height,
-        )
-        self.cover(lambda: choose(None))
-        canvas.rect(box.inset(-1), canvas.theme.line, 8)
-        canvas.rect(box, canvas.theme.panel, 7)
-        with self.scrolling("menu", box, 4) as column:
-            for item in items:
-                row = column.take(26, 0)
-                if self.clickable(row, item.label, item.tip, partial(choose, item)) or item.marked:
-                    canvas.rect(row, canvas.theme.accent if item.marked else canvas.theme.hover, 5)
-                self.label(row.inset(8, 0), item.label, canvas.theme.on_accent if item.marked else None)
-
-    def draw_tip(self, control: Control) -> None:
-        canvas = self.canvas
-        lines, step = canvas.wrapped(control.tip, 280, 12), 17 * canvas.text_scale
-        width = max(canvas.measure(line, 12) for line in lines) + 20
-        height = step * len(lines) + 14
-        x = min(self.pointer[0] + 10, self.page.right - width - 6)
-        y = control.visible.bottom + 6
-        box = Box(x, y if y + height < self.page.bottom else control.visible.y - height - 6, width, height)
-        canvas.rect(box, canvas.theme.text, 6)
-        for index, line in enumerate(lines):
-            canvas.text(line, (box.x + 10, box.y + 7 + step * (index + 0.5)), 12, canvas.theme.page)

@@ -9,12 +9,13 @@ from pathlib import Path
 import pygame
 
 from sim.errors import InputError
-from sim.picture.board import draw_robot
 from sim.picture.canvas import Box
+from sim.picture.robot import draw_robot
 from sim.picture.theme import THEMES
 from sim.ui import files
 from sim.ui.events import Events
 from sim.ui.panels.layout import draw_window
+from sim.ui.popups import draw_tip
 from sim.ui.state.live import FLASH_SECONDS
 from sim.ui.state.recovery import Recovery
 from sim.ui.state.session import Session
@@ -27,6 +28,11 @@ FRAME = 1 / 60
 _TIP_AFTER = 0.5
 _CHORES_EVERY = 0.5
 _CHANGES_THE_CONTROLS = (pygame.MOUSEBUTTONDOWN, pygame.KEYDOWN, pygame.MOUSEWHEEL, pygame.DROPFILE, pygame.QUIT)
+
+
+def _usual_size(scale: float) -> list[int]:
+    sides = zip(SMALLEST, USUAL, pygame.display.get_desktop_sizes()[0], strict=True)
+    return [max(least, min(round(usual * scale), desktop - 60)) for least, usual, desktop in sides]
 
 
 class Window:
@@ -45,12 +51,7 @@ class Window:
             pygame.display.init()
         except pygame.error as error:
             raise InputError(f"cannot open a window ({error}); --headless needs no display") from None
-        desktop = pygame.display.get_desktop_sizes()[0]
-        size = size or tuple(
-            max(least, min(round(usual * scale), room - 60))
-            for least, usual, room in zip(SMALLEST, USUAL, desktop, strict=True)
-        )  # type: ignore[assignment]
-        self.window = pygame.Window("slipgrid", size or USUAL, resizable=True, allow_high_dpi=True)
+        self.window = pygame.Window("slipgrid", size or _usual_size(scale), resizable=True, allow_high_dpi=True)
         self.window.minimum_size = SMALLEST
         self.session, self._scale = session, scale
         self.ui = Ui(SurfaceCanvas(THEMES[session.view.theme]))
@@ -112,18 +113,16 @@ class Window:
         if self.events.entry:
             self.events.entry.draw(surface, seconds)
         elif ui.hovered and ui.hovered.tip and self._still >= _TIP_AFTER and not self.events.dragging:
-            ui.draw_tip(ui.hovered)
-        name = "".join(filter(str.isprintable, self.session.problem.name[:200]))
-        title = f"{'• ' * self.session.document.unsaved}{name} – slipgrid"
+            draw_tip(ui, ui.hovered)
+        title = "".join(filter(str.isprintable, self.session.document.title[:200])) + " – slipgrid"
         if self.window.title != title:
             self.window.title = title
         self.window.flip()
 
     def run(self) -> None:
         session, clock, lingering = self.session, pygame.time.Clock(), 0
-        session.lane("text entry").start(
-            lambda _: import_module("pygame_gui"), delay=1.5
-        )  # Or the first field would stutter.
+        # Imported on the side, or the first field would stutter.
+        session.lane("text entry").start(lambda _: import_module("pygame_gui"), delay=1.5)
         while not session.closing:
             # A few more frames after all is still show what the last workers left.
             lingering = 3 if self.restless else lingering - 1

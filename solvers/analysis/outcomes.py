@@ -87,11 +87,8 @@ def returns(chain: Model, values: Floats, watch: Callable[[float], None] | None 
         state, earned, chance = state[~done], earned[~done], chance[~done]
         outcomes = chain.outcomes(state)
         earned = np.repeat(earned, lengths[state]) + weight * outcomes.payoff
-        state, chance, weight = (
-            outcomes.target,
-            np.repeat(chance, lengths[state]) * outcomes.chance,
-            weight * chain.discount,
-        )
+        chance = np.repeat(chance, lengths[state]) * outcomes.chance
+        state, weight = outcomes.target, weight * chain.discount
         while True:
             first, earned, chance = _merged(state + 1j * np.rint(earned / resolution), earned, chance)
             state = state[first]

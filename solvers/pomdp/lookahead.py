@@ -194,6 +194,12 @@ def look(pomdp: Pomdp, action: int, alpha: Floats, count: int, ahead: Ahead) -> 
     return worth
 
 
+@inline
+def value_after(ahead: Ahead, reading: int) -> float:
+    """After `look`, the value of the belief that follows a reading; 0 if that is impossible."""
+    return float(ahead.worth[reading] / ahead.mass[reading]) if ahead.mass[reading] > 0 else 0.0
+
+
 @kernel
 def sense(pomdp: Pomdp, action: int, reading: int, ahead: Ahead, negligible: float, pool: Pool, index: int) -> bool:
     """After `move`, stores the belief that follows a reading as the pool's last. False if it is impossible."""

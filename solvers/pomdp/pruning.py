@@ -115,9 +115,8 @@ def _filter(vectors: Floats, order: Ints, ends: Ints, margin: float, game: _Game
         for place in range(kept, last + 1):
             score = 0.0
             for state in range(states):  # The nudge settles ties in favour of a vector that is needed.
-                score += (game.belief[state] + 1e-11 * (2 + np.float64(state * 37 % 101) / 101)) * vectors[
-                    order[place], state
-                ]
+                nudge = 1e-11 * (2 + np.float64(state * 37 % 101) / 101)
+                score += (game.belief[state] + nudge) * vectors[order[place], state]
             if score > top:
                 best, top = place, score
         order[kept], order[best] = order[best], order[kept]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from math import copysign
 from typing import NamedTuple
 
 import numpy as np
@@ -175,4 +176,4 @@ def _proven(progress: Progress) -> tuple[float, float]:
     upper = progress.upper + 1e-11 * abs(progress.upper)
     if progress.upper < -1e60:
         return -np.inf, -np.inf
-    return -np.inf if lower < -1e20 else np.inf if lower > 1e20 else lower, np.inf if upper > 1e20 else upper
+    return lower if abs(lower) <= 1e20 else copysign(np.inf, lower), upper if upper <= 1e20 else np.inf

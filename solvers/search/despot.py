@@ -12,7 +12,19 @@ import numpy as np
 
 from solvers.arrays import Floats, Ints, Words, ints
 from solvers.jit import inline, kernel, widened
-from solvers.pomdp.lookahead import Ahead, Pool, belief_at, has_room, look, make_ahead, move, pool_of, sense, sparse
+from solvers.pomdp.lookahead import (
+    Ahead,
+    Pool,
+    belief_at,
+    has_room,
+    look,
+    make_ahead,
+    move,
+    pool_of,
+    sense,
+    sparse,
+    value_after,
+)
 from solvers.pomdp.lower_bound import Policy
 from solvers.pomdp.model import Pomdp
 from solvers.pomdp.trials import Luck, reading_at
@@ -150,9 +162,8 @@ def _open(
 ) -> bool:
     actions = tree.value.shape[1]
     most = actions * len(nodes.seeds)
-    if tree.size[0] + min(most, actions * len(nodes.child_of)) > len(tree.total) or nodes.counts[0] + most > len(
-        nodes.state
-    ):
+    nodes_full = tree.size[0] + min(most, actions * len(nodes.child_of)) > len(tree.total)
+    if nodes_full or nodes.counts[0] + most > len(nodes.state):
         return False
     if node:
         parent, action = tree.branch[node] // actions, tree.branch[node] % actions
@@ -176,16 +187,11 @@ def _open(
             share += nodes.weight[node] * pomdp.model.discount * mass / max(going_on, 1)
         for child in range(first, tree.size[0]):
             nodes.weight[child] *= share
-            nodes.upper[child] = (
-                nodes.weight[child] * ahead.worth[tree.reading[child]] / max(ahead.mass[tree.reading[child]], 1e-300)
-            )
+            nodes.upper[child] = nodes.weight[child] * value_after(ahead, tree.reading[child])
         look(pomdp, action, policy.alpha, len(policy.action), ahead)
         for child in range(first, tree.size[0]):
-            value = (
-                nodes.weight[child] * ahead.worth[tree.reading[child]] / max(ahead.mass[tree.reading[child]], 1e-300)
-            )
-            nodes.default[child] = value
-            nodes.lower[child] = value
+            value = nodes.weight[child] * value_after(ahead, tree.reading[child])
+            nodes.default[child] = nodes.lower[child] = value
             nodes.upper[child] = max(value, nodes.upper[child] - fee)
     nodes.children[node, actions] = tree.size[0]
     return True

@@ -28,6 +28,7 @@ from solvers.pomdp.lookahead import (
     pool_of,
     sense,
     sparse,
+    value_after,
 )
 from solvers.pomdp.lower_bound import Policy
 from solvers.pomdp.model import Pomdp
@@ -81,12 +82,11 @@ def _open(pomdp: Pomdp, policy: Policy, hopeful: Policy, tree: Tree, nodes: _Nod
     belief, actions = belief_at(nodes.beliefs, node), tree.value.shape[1]
     for action in range(actions):
         reward = move(pomdp, belief, action, ahead)
-        tree.value[node, action] = reward + pomdp.model.discount * look(
-            pomdp, action, policy.alpha, len(policy.action), ahead
-        )
+        worth = look(pomdp, action, policy.alpha, len(policy.action), ahead)
+        tree.value[node, action] = reward + pomdp.model.discount * worth
         for reading in range(len(ahead.mass)):
-            mass = nodes.mass[node, action, reading] = ahead.mass[reading]
-            nodes.after[node, action, reading] = ahead.worth[reading] / mass if mass > 0 else 0.0
+            nodes.mass[node, action, reading] = ahead.mass[reading]
+            nodes.after[node, action, reading] = value_after(ahead, reading)
     # The gap between the two bounds is how much there is to find out here.
     gap = best_vector(belief, hopeful.alpha, actions, ahead)[1] - _best(tree.value[node])
     nodes.width[node] = 0.1 * abs(gap)

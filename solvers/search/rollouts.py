@@ -1,11 +1,10 @@
 """Monte Carlo tree search as published: UCT (Kocsis and Szepesvári) and POMCP (Silver and Veness).
 
 Each simulation draws a state, walks down the tree by UCB1, adds one node, plays on at random to the depth
-limit, and averages the return into the nodes that it passed. UCT has one node for each state at
-each depth; POMCP branches on the reading, and so plans over histories.
+limit, and averages the return into the nodes that it passed. UCT has one node for each state at each depth;
+POMCP branches on the reading, and so plans over histories.
 
-The first state comes from the exact belief, so there are no
-particles to run out of.
+The first state comes from the exact belief, so there are no particles to run out of.
 """
 
 from solvers.jit import inline, kernel

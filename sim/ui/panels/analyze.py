@@ -88,7 +88,8 @@ def _state(ui: Ui, column: Column, job: Job[Report] | None, key: object) -> None
         )
         ui.canvas.rect(Box(line.x, line.bottom + 2, line.width * min(job.share or 0, 1), 3), theme.accent, 1)
     elif job.result:
-        ui.label(line, job.result.title + "   (the settings have changed since)" * (job.key != key), size=15, bold=True)
+        stale = "" if job.key == key else "   (the settings have changed since)"
+        ui.label(line, job.result.title + stale, size=15, bold=True)
     if job and (problem := job.error or (job.result.failure if job.result else "")):
         ui.paragraph(column, problem, theme.warning)
 
@@ -101,12 +102,14 @@ def _block(ui: Ui, session: Session, column: Column, block: object, height: floa
         _sheet(ui, column, block)
     elif isinstance(block, Chart):
         ui.heading(column, block.title)
-        if ui.shows(box := column.take(max(230, 0.42 * height), 12)):
+        box = column.take(max(230, 0.42 * height), 12)
+        if ui.shows(box):
             canvas.rect(box.inset(-1), canvas.theme.line, 9)
             draw_chart(canvas, block, box)
     elif isinstance(block, Scene):
         tall = 130 * block.level.shape[0] + 38 if isinstance(block.problem, Grid) else 300
-        if ui.shows(box := column.take(min(tall, max(280, height - 250)), 6)):
+        box = column.take(min(tall, max(280, height - 250)), 6)
+        if ui.shows(box):
             draw_scene(canvas, block, box)
     elif isinstance(block, Replay):
         ui.button(

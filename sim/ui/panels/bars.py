@@ -29,32 +29,30 @@ def _course() -> list[tuple[str, str, str]]:
     return [(str(path), (problem := load(str(path))).name, problem.about) for path in shipped().values()]
 
 
+def _places(box: Box) -> list[Box]:
+    """The controls stand in four groups. They grow a little with the window, and the gaps take the rest."""
+    groups = ((166,), (56, 50, 64, 58), (116, 100), (50, 50, 54, 70, 68, 46))
+    grown = 1 + 0.17 * min(max(box.width - 1024, 0) / 256, 1)
+    slack = box.width - 21 - sum(grown * width + 3 for group in groups for width in group)
+    narrow, x, places = min(slack / 3, 14), 12.0, []
+    for group, gap in zip(groups, (narrow, (slack - narrow) / 2, (slack - narrow) / 2, 0), strict=True):
+        for width in group:
+            places.append(Box(x, box.y + 10, grown * width, box.height - 20))
+            x += grown * width + 3
+        x += gap
+    return places
+
+
 def top_bar(ui: Ui, session: Session, box: Box) -> None:
     player, document, view = session.player, session.document, session.view
     ui.canvas.rect(box, ui.canvas.theme.panel)
-    spare = max(box.width - 1024, 0)
-    grown = 1 + min(spare, 256) / 256 * 0.17
-    widths = [grown * width for width in (166, 56, 50, 64, 58, 116, 100, 50, 50, 54, 70, 68, 46)]
-    slack, x, places = (box.width - 24 - sum(widths) - 3 * (len(widths) - 1)), 12.0, []
-    for index, width in enumerate(widths):
-        x += {1: min(slack / 3, 14), 5: (slack - min(slack / 3, 14)) / 2, 7: (slack - min(slack / 3, 14)) / 2}.get(
-            index, 0
-        )
-        places.append(Box(x, box.y + 10, width, box.height - 20))
-        x += width + 3
-    level, play, step, restart, speed, sees, senses, undo, redo, file, export, analyze, help_ = places
+    level, play, step, restart, speed, sees, senses, undo, redo, file, export, analyze, help_ = _places(box)
 
     levels = [
         Item(name, partial(files.open_level, session, path), about, path == str(document.source))
         for path, name, about in _course()
     ]
-    ui.menu_button(
-        level,
-        "Level",
-        "The shipped levels, in the order of a course.",
-        "• " * document.unsaved + session.problem.name,
-        levels,
-    )
+    ui.menu_button(level, "Level", "The shipped levels, in the order of a course.", document.title, levels)
     ui.button(
         play,
         "Pause" if player.playing else "Play",

@@ -46,17 +46,8 @@ def open_dialog(
     for label, act in reversed({**answers, cancel: lambda: None}.items()):
         place, buttons = buttons.cut_left(-max(92, canvas.measure(label, 13) + 28))
         first = label == next(iter(answers), None)
-        ui.button(
-            place,
-            label,
-            "Enter does this too."
-            if first
-            else "Esc does this too."
-            if label == cancel
-            else f"{label}, and close this.",
-            partial(answer, act),
-            on=first,
-        )
+        tip = "Esc does this too." if label == cancel else f"{label}, and close this."
+        ui.button(place, label, "Enter does this too." if first else tip, partial(answer, act), on=first)
         ui.default = partial(answer, act) if first else ui.default
         buttons = buttons.cut_left(-8)[1]
     return rest.inset(0, 10)
@@ -115,24 +106,18 @@ class FileDialog:
             for name in self._names():
                 row = column.take(24, 0)
                 if ui.shows(row):
-                    act = (
-                        partial(self._go, self.folder / name)
-                        if name.endswith("/")
-                        else submit
-                        if name == self.name
-                        else partial(setattr, self, "name", name)
-                    )
-                    if (
-                        ui.clickable(
-                            row,
-                            name,
-                            "Open this folder." if name.endswith("/") else "Click to pick it, and again to go on.",
-                            act,
-                        )
-                        or name == self.name
-                    ):
-                        ui.canvas.rect(row, theme.hover, 5)
-                    ui.label(row.inset(8, 0), name, theme.faint if name.endswith("/") else None)
+                    self._entry(ui, row, name, submit)
+
+    def _entry(self, ui: Ui, row: Box, name: str, submit: Callable[[], object] | None) -> None:
+        is_folder, picked = name.endswith("/"), name == self.name
+        if is_folder:
+            hot = ui.clickable(row, name, "Open this folder.", partial(self._go, self.folder / name))
+        else:
+            act = submit if picked else partial(setattr, self, "name", name)
+            hot = ui.clickable(row, name, "Click to pick it, and again to go on.", act)
+        if hot or picked:
+            ui.canvas.rect(row, ui.canvas.theme.hover, 5)
+        ui.label(row.inset(8, 0), name, ui.canvas.theme.faint if is_folder else None)
 
     def _names(self) -> list[str]:
         if self._listed is None or self._listed[0] != self.folder:
@@ -196,7 +181,7 @@ class LevelDialog:
         for key, (label, tip, read) in fields.items():
             name, box = column.take().cut_left(120)
             ui.label(name, label)
-            text = "" if now[key] is None else now[key] if isinstance(now[key], str) else f"{now[key]:.10g}"
+            text = f"{now[key]:.10g}" if isinstance(now[key], int | float) else now[key] or ""
             ui.field(box, label, tip, text, partial(self._set, key, read))
         name, box = column.take().cut_left(120)
         ui.label(name, "Rewards")

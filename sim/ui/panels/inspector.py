@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 
 from sim.analysis.summary import NEVER
+from sim.errors import counted
 from sim.loading import lacks_goal
 from sim.picture.canvas import RIGHT, Box
 from sim.picture.chart import Chart, Series, draw_chart, histogram
@@ -17,7 +18,7 @@ from sim.ui.panels.thinking import action_card, planner
 from sim.ui.state.live import MAX_OUTLOOK_STATES, Solved
 from sim.ui.state.session import Session
 from sim.ui.widgets import Ui
-from solvers.arrays import floats
+from solvers.arrays import Floats, floats
 
 _MOST_ACTIONS = 12
 
@@ -35,6 +36,7 @@ def inspector(ui: Ui, session: Session, box: Box) -> None:
         _cell(ui, session, solved, column)
         _progress(ui, session, solved, column)
         _outlook(ui, session, solved, column)
+        _returns(ui, floats(session.player.returns), solved.solution.start_value, column)
 
 
 def _cell(ui: Ui, session: Session, solved: Solved, column: Column) -> None:
@@ -42,21 +44,19 @@ def _cell(ui: Ui, session: Session, solved: Solved, column: Column) -> None:
     state = session.view.selected
     if state is None:
         state = episode.state if episode and episode.state < problem.model.states else int(problem.model.start.argmax())
-    grid, own = isinstance(problem, Grid), "Robot's " * (session.view.selected is None)
-    name = (
-        "row {}, column {}".format(*problem.level.cell_of(state))
-        if isinstance(problem, Grid)
-        else problem.state_name(state)
-    )
-    ui.heading(column, f"{own}{'cell' if grid else 'state'}: {name}", first=True)
-    frame = timeline.frame if timeline.position is not None else None
-    values = solved.solution.values if frame is None else frame.values if frame.before is None else frame.before
+    if isinstance(problem, Grid):
+        name = "cell: row {}, column {}".format(*problem.level.cell_of(state))
+    else:
+        name = f"state: {problem.state_name(state)}"
+    ui.heading(column, f"Robot's {name}" if session.view.selected is None else name, first=True)
+    frame, values = timeline.frame if timeline.position is not None else None, solved.solution.values
+    if frame:
+        values = frame.values if frame.before is None else frame.before
     top = column.y
     if problem.final[state]:
         ui.paragraph(column, _why_no_sums(solved, state))
-        column.y = (
-            top + 50 + 52 * min(len(problem.actions), _MOST_ACTIONS)
-        )  # The panel keeps still as the robot comes and goes.
+        # The panel keeps still as the robot comes and goes.
+        column.y = top + 50 + 52 * min(len(problem.actions), _MOST_ACTIONS)
         return
     sums = sums_at(problem.model, values, state, solved.tie)
     chosen = session.policy[state] if session.policy is not None else None
@@ -87,12 +87,10 @@ def _why_no_sums(solved: Solved, state: int) -> str:
         return "The episode ends here."
     tile = problem.level.tile_at(problem.level.cell_of(state))
     reward = plain(problem.level.reward_of(tile))
+    if tile.wall:
+        return "A wall. No robot stands here."
     if not tile.terminal:
-        return (
-            "A wall. No robot stands here."
-            if tile.wall
-            else f"A move that ends here pays {reward} and lands on a start cell."
-        )
+        return f"A move that ends here pays {reward} and lands on a start cell."
     if problem.level.rewards_on == "leave":
         return f"An exit. The episode ends here, and it is worth its own reward, {reward}."
     return f"An exit. The move into it pays {reward}; after that it is worth 0."
@@ -165,17 +163,15 @@ def _outlook(ui: Ui, session: Session, solved: Solved, column: Column) -> None:
         )
     else:
         ui.fact(column, "Endings and moves", "…")
-    returns = floats(session.player.returns)
-    ui.heading(
-        column,
-        f"Returns: {len(returns):,} episode{'s' * (len(returns) != 1)}"
-        + (f", mean {signed(returns.mean())}" if len(returns) else ""),
-    )
+
+
+def _returns(ui: Ui, returns: Floats, expected: float, column: Column) -> None:
+    mean = f", mean {signed(returns.mean())}" if len(returns) else ""
+    ui.heading(column, f"Returns: {counted(len(returns), 'episode')}{mean}")
+    box = column.take(96)
     if not len(returns):
-        ui.canvas.rect(box := column.take(96), ui.canvas.theme.card, 8)
+        ui.canvas.rect(box, ui.canvas.theme.card, 8)
         ui.label(box, "This fills as episodes end.", ui.canvas.theme.faint, 12, 0.5)
-    elif ui.shows(box := column.take(96)):
-        expected = (
-            ((solved.solution.start_value, ""),) if returns.min() < solved.solution.start_value < returns.max() else ()
-        )
-        draw_chart(ui.canvas, Chart("", (histogram("", returns),), marks=expected), box)
+    elif ui.shows(box):
+        marks = ((expected, ""),) if returns.min() < expected < returns.max() else ()
+        draw_chart(ui.canvas, Chart("", (histogram("", returns),), marks=marks), box)

@@ -8,6 +8,7 @@ from sim.ui.panels.stage import stage
 from sim.ui.panels.strips import strip, strip_height
 from sim.ui.panels.thinking import thinking
 from sim.ui.panels.tools import tools
+from sim.ui.popups import draw_menu
 from sim.ui.state.session import Session
 from sim.ui.widgets import Ui
 
@@ -31,4 +32,4 @@ def draw_window(ui: Ui, session: Session, page: Box) -> None:
     status_line(ui, session, bottom)
     if session.dialog:
         session.dialog(ui, session)
-    ui.draw_menu()
+    draw_menu(ui)

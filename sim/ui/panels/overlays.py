@@ -6,8 +6,9 @@ import numpy as np
 
 from sim.episode import Episode, Move
 from sim.level import STEPS, Level
-from sim.picture.board import Frame, draw_robot
 from sim.picture.canvas import CENTRE, Box, Canvas, Point
+from sim.picture.frame import Frame
+from sim.picture.robot import draw_robot
 from sim.picture.theme import DARK, LIGHT, ink
 from sim.problem import Grid
 from sim.rules import STAY
@@ -54,9 +55,8 @@ def _flashes(canvas: Canvas, session: Session, level: Level, frame: Frame, view:
         (top, left) = frame.cell_at((view.x, view.y))
         (bottom, right) = frame.cell_at((view.right, view.bottom))
         rows, columns = np.divmod(solved.turned, level.shape[1])
-        for state in solved.turned[(rows >= top) & (rows <= bottom) & (columns >= left) & (columns <= right)][
-            :_MOST_FLASHES
-        ].tolist():
+        in_view = (rows >= top) & (rows <= bottom) & (columns >= left) & (columns <= right)
+        for state in solved.turned[in_view][:_MOST_FLASHES].tolist():
             box, radius = frame.tile(level.cell_of(state))
             canvas.rect(box, LIGHT, radius, opacity=0.55 * (1 - age))
 
@@ -69,8 +69,8 @@ def _paths(canvas: Canvas, level: Level, frame: Frame, paths: list[list[int]]) -
         canvas.disc(points[-1], max(2, min(4, frame.cell / 12)), canvas.theme.path)
 
 
-def _slipped(move: Move) -> bool:
-    return move.way != move.aim
+def _slipped(level: Level, move: Move) -> bool:
+    return move.way != move.aim and not level.tile_at(level.cell_of(move.origin)).teleport
 
 
 def _trail(canvas: Canvas, level: Level, frame: Frame, moves: list[Move]) -> None:
@@ -82,7 +82,7 @@ def _trail(canvas: Canvas, level: Level, frame: Frame, moves: list[Move]) -> Non
             reach = 0.5 if move.target != move.origin else 0.44
             point = frame.centre((row + reach * down, column + reach * across))
             canvas.disc(point, radius + 1, DARK)
-            canvas.disc(point, radius, canvas.theme.warning if _slipped(move) else LIGHT)
+            canvas.disc(point, radius, canvas.theme.warning if _slipped(level, move) else LIGHT)
 
 
 def _robot(canvas: Canvas, session: Session, episode: Episode, level: Level, frame: Frame) -> None:
@@ -93,36 +93,21 @@ def _robot(canvas: Canvas, session: Session, episode: Episode, level: Level, fra
         move, share = glide.move, min(glide.share, 1.0)
         origin = np.array(level.cell_of(move.origin), float)
         aim = np.array(STEPS[move.aim])
-        slipped = _slipped(move) and not level.tile_at(level.cell_of(move.origin)).teleport
-        if slipped:  # It leans the way it aimed, and only then slides off.
+        if _slipped(level, move):  # It leans the way it aimed, and only then slides off.
             origin = origin + 0.18 * aim * np.sin(np.pi * min(share / 0.6, 1))
             share = max(share - 0.25, 0) / 0.75
         eased, gaze = share * share * (3 - 2 * share), (float(aim[1]), float(aim[0]))
-        bump = (
-            0.25 * np.sin(np.pi * share) * np.array(STEPS[move.way])
-            if move.target == move.origin and move.way not in (None, STAY)
-            else 0
-        )
-        place = origin + eased * (place - origin) + bump
+        place = origin + eased * (place - origin)
+        if move.target == move.origin and move.way not in (None, STAY):  # It bumps, and comes back.
+            place += 0.25 * np.sin(np.pi * share) * np.array(STEPS[move.way])
     centre = frame.centre((place[0], place[1]))
     last = episode.moves[-1] if episode.moves else None
-    if (
-        session.hidden
-        and session.view.readings
-        and last
-        and last.reading
-        and last.target == episode.state
-        and not glide
-    ):
+    if last and last.target != episode.state:  # It has been carried off since.
+        last = None
+    if last and last.reading and session.hidden and session.view.readings and not glide:
         _reading(canvas, episode, last, frame.tile(level.cell_of(episode.state))[0], frame.cell)
     draw_robot(canvas, centre, frame.cell, ghost=session.hidden, gaze=gaze)
-    if (
-        last
-        and last.target == episode.state
-        and _slipped(last)
-        and frame.cell >= 20
-        and not level.tile_at(level.cell_of(last.origin)).teleport
-    ):
+    if last and _slipped(level, last) and frame.cell >= 20:
         _slip_tag(canvas, last, frame.centre(level.cell_of(last.origin)), frame.cell)
 
 

@@ -9,9 +9,10 @@ import pygame
 
 from sim.loading import lacks_goal
 from sim.picture.bars import bar_at, draw_bars, state_at
-from sim.picture.board import Frame, draw_board, draw_legend
+from sim.picture.board import draw_board, draw_legend
 from sim.picture.canvas import CENTRE, Box
 from sim.picture.chart import draw_chart
+from sim.picture.frame import Frame
 from sim.picture.scene import Scene
 from sim.problem import Grid
 from sim.reports.sensing import vectors_chart
@@ -97,14 +98,9 @@ def _news(ui: Ui, session: Session) -> tuple[str, bool]:
     }
     for text, lane in waits.items():
         if lane.job and not lane.job.done and now - lane.job.began > (0.3 if live.warm else 0.0):
-            share = f" {min(lane.job.share, 1):.0%}" if lane.job.share else ""
-            compiling = is_compiling() and now - lane.job.began > 0.3
-            return (
-                "Compiling the solvers for this machine. Only the first launch needs this."
-                if compiling
-                else text + share,
-                True,
-            )
+            if is_compiling() and now - lane.job.began > 0.3:
+                return "Compiling the solvers for this machine. Only the first launch needs this.", True
+            return f"{text} {min(lane.job.share, 1):.0%}" if lane.job.share else text, True
     if lacks_goal(problem):
         return "This map has no goal yet. Click a cell to put one there.", True
     if session.palette.teleport_from:

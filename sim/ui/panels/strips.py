@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 
 from sim.picture.canvas import RIGHT, Box
+from sim.sums import power_of_ten
 from sim.ui.controls import Track
 from sim.ui.state.session import STAGES, Session
 from sim.ui.state.timeline import WATCHABLE
@@ -76,12 +77,9 @@ def _caption(session: Session) -> tuple[str, bool]:
     if solved is None:
         return "solving…", False
     if timeline.position is None:
-        bound = solved.solution.error_bound
-        return (
-            ("not proven", False)
-            if solved.solution.shortfall
-            else (f"proven within {max(bound, 1e-15):.0e}".replace("e-0", "e-").replace("-", "−"), True)
-        )
+        if solved.solution.shortfall:
+            return "not proven", False
+        return f"proven within {power_of_ten(max(solved.solution.error_bound, 1e-15))}", True
     if job and job.error:
         session.say(job.error, alarming=True)
         timeline.leave()
@@ -90,4 +88,5 @@ def _caption(session: Session) -> tuple[str, bool]:
     close = timeline.position == timeline.last and bool(
         np.allclose(timeline.frame.values, solved.solution.values, 1e-3, 1e-3 * solved.problem.model.reward_scale())
     )
-    return timeline.frame.caption + ": converged" * (close and not timeline.watched.learns), close
+    caption = timeline.frame.caption
+    return f"{caption}: converged" if close and not timeline.watched.learns else caption, close

@@ -85,13 +85,10 @@ def planner(ui: Ui, session: Session, column: Column) -> None:
     theme = ui.canvas.theme
     actions = session.problem.actions
     plan = thought.plan if thought else None
-    ui.heading(
-        column,
-        f"Planner: {plan.simulations:,} simulations in {1e3 * thought.seconds:.0f} ms"
-        if plan and thought
-        else session.agent.title,
-        first=True,
-    )
+    title = session.agent.title
+    if plan and thought:
+        title = f"Planner: {counted(plan.simulations, 'simulation')} in {1e3 * thought.seconds:.0f} ms"
+    ui.heading(column, title, first=True)
     values = plan.tree.value[0] * plan.scale if plan else np.zeros(len(actions))
     for action in range(min(len(actions), _MOST_ACTIONS)):
         box, best = column.take(42, 5), bool(thought and thought.action == action)

@@ -58,11 +58,10 @@ def _brushes(ui: Ui, session: Session, column: Column, level: Level) -> None:
     name, brush = palette.brush, BRUSHES[palette.brush]
     column.y += 4
     if brush.amount:
-        track = (
-            Track(*brush.span, 0.1, 1.5, ANY_NUMBER)
-            if brush.amount == "Amount"
-            else Track(*brush.span, 1 if name == "Wind" else 0.01)
-        )
+        if brush.amount == "Amount":
+            track = Track(*brush.span, 0.1, 1.5, ANY_NUMBER)
+        else:
+            track = Track(*brush.span, 1 if name == "Wind" else 0.01)
         ui.slider(
             column,
             brush.amount,
@@ -164,12 +163,10 @@ def _world(ui: Ui, session: Session, column: Column, level: Level | None) -> Non
         lambda value, gesture: change(gesture, step_reward=value),
         marks,
     )
-    ranged = sensor.kind == "range"
-    tip, track = (
-        ("The deviation of each range.", Track(0.05, 3, 0.05, 1, (0, 1e3)))
-        if ranged
-        else ("The chance of a wrong reading.", Track(0, 0.5, 0.01, 1, (0, 1)))
-    )
+    if sensor.kind == "range":
+        tip, track = "The deviation of each range.", Track(0.05, 3, 0.05, 1, (0, 1e3))
+    else:
+        tip, track = "The chance of a wrong reading.", Track(0, 0.5, 0.01, 1, (0, 1))
     ui.slider(
         column,
         "Sensor error",

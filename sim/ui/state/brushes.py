@@ -50,12 +50,9 @@ class Palette:
 
     def amount(self, level: Level) -> float:
         """Goals and pits pay what the level's own do, until the user says otherwise."""
-        usual = (
-            level.reward_of(own_tile(level, _BUILT_IN[self.brush]))
-            if self.brush in ("Goal", "Pit")
-            else BRUSHES[self.brush].default
-        )
-        return self.amounts.get(self.brush, usual)
+        if self.brush in ("Goal", "Pit"):
+            return self.amounts.get(self.brush, level.reward_of(own_tile(level, _BUILT_IN[self.brush])))
+        return self.amounts.get(self.brush, BRUSHES[self.brush].default)
 
     def tile(self, level: Level, erase: bool = False, target: Cell | None = None) -> tuple[Tile, str]:
         """With the characters that it would like."""

@@ -1,7 +1,7 @@
 """Zoom and pan."""
 
-from sim.picture.board import Frame
 from sim.picture.canvas import Box, Point
+from sim.picture.frame import Frame
 
 _LARGEST_CELL = 220
 

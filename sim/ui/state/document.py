@@ -54,13 +54,21 @@ class Document:
         return _content(self.problem) is not self._saved
 
     @property
+    def title(self) -> str:
+        return f"• {self.problem.name}" if self.unsaved else self.problem.name
+
+    @property
     def home(self) -> Path | None:
         """Where Save writes. A shipped level or an imported map has no such place until it is saved as a level."""
-        return (
-            self.source
-            if self.source and self.level and not self.level.imported and not is_shipped(self.source)
-            else None
-        )
+        own = self.source and self.level and not self.level.imported and not is_shipped(self.source)
+        return self.source if own else None
+
+    @property
+    def endings(self) -> tuple[str, ...]:
+        """Of the files that can hold all of it."""
+        if self.level:
+            return ".yaml", ".yml"
+        return (".pomdp",) if self.problem.has_sensors else (".mdp",)
 
     @property
     def can_undo(self) -> bool:
@@ -95,7 +103,7 @@ class Document:
         self._saved = None
 
     def save(self, path: Path) -> None:
-        ending_of(path, (".yaml", ".yml") if self.level else (".pomdp",) if self.problem.has_sensors else (".mdp",))
+        ending_of(path, self.endings)
         if is_shipped(path):
             raise InputError("this is a shipped level, and stays as it is; save under another name", str(path))
         convert(self.problem, path)

@@ -97,12 +97,9 @@ class Live:
             found = flow(solved.problem.model.following(solved.solution.policy))
             return Outlook(endings(solved.problem, found), found.moves)
 
-        small = solved.problem.model.states <= MAX_OUTLOOK_STATES
-        return (
-            self._outlook.want(solved.at, work, _pause(solved.problem))
-            if small and self.ready(solved.problem)
-            else None
-        )
+        if solved.problem.model.states > MAX_OUTLOOK_STATES or not self.ready(solved.problem):
+            return None
+        return self._outlook.want(solved.at, work, _pause(solved.problem))
 
     def visits(self, solved: Solved) -> Floats | None:
         problem, policy = solved.problem, solved.solution.policy

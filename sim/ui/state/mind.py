@@ -53,10 +53,9 @@ class Mind:
     def prepared(self, problem: Problem, kind: type[Agent]) -> Prepared | None:
         def work(job: Job[Prepared]) -> Prepared:
             agent = kind(problem, self.settings, lambda done: job(done if isinstance(done, float) else None))
-            return Prepared(
-                agent,
-                None if kind.sees else agent if isinstance(agent, Qmdp) else Qmdp(problem, self.settings, job.check),
-            )
+            if kind.sees:
+                return Prepared(agent, None)
+            return Prepared(agent, Qmdp(problem, self.settings, job.check))
 
         # While the map is being painted, a guide would be out of date before it was done.
         return self.preparing.want((problem, kind), work, 0.15 if self.preparing.job else 0.0)

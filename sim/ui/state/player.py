@@ -24,9 +24,8 @@ SPEEDS = {"½×": 0.5, "1×": 1.0, "2×": 2.0, "4×": 4.0, "16×": 16.0, "Max": 
 _MOVE_SECONDS = 0.42
 _REST_MOVES = 1.5  # How long the robot stays on an exit.
 _FRAME_BUDGET = 0.005
-_ALWAYS_BELIEVES = (
-    300_000  # Up to this many states the filter runs all the time, so hiding the position shows real doubt.
-)
+# Up to this many states the filter runs all the time, so that hiding the position shows real doubt.
+_ALWAYS_BELIEVES = 300_000
 
 
 @dataclass

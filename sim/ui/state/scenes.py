@@ -82,11 +82,9 @@ class Scenes:
             return Scene(problem, rough[1], span=ends)
         if solved is None:
             return Scene(problem)
-        values, policy, meaning = (
-            (frame.values, frame.policy, timeline.watched.meaning)
-            if frame
-            else (solved.solution.values, solved.solution.policy, "value")
-        )
+        values, policy, meaning = solved.solution.values, session.policy, "value"
+        if frame:
+            values, meaning = frame.values, timeline.watched.meaning
         if layer == "Q-values" and session.live.warm:
             return Scene(
                 problem,

@@ -52,9 +52,9 @@ def _from_steps(
                 yield None
                 continue
             values, count = step.values.copy(), count + (step.phase != "improve")
-            policy = (
-                step.policy.copy() if step.policy is not None else policy_for(problem.model, values) if arrows else None
-            )
+            policy = None if step.policy is None else step.policy.copy()
+            if policy is None and arrows:
+                policy = policy_for(problem.model, values)
             with np.errstate(invalid="ignore"):
                 moved = np.nan_to_num(np.abs(values - last), posinf=0)
             text = caption.format(count) if step.phase == "sweep" else f"round {count}: {step.phase}"
@@ -177,15 +177,12 @@ class Timeline:
 
     def step(self, by: int) -> None:
         """From the certified solution, a sweep forward begins again and a sweep back goes to the run's end."""
-        self.seek(
-            self.position + by
-            if self.position is not None
-            else 1
-            if by > 0
-            else END
-            if self.last is None
-            else self.last - 1
-        )
+        if self.position is not None:
+            self.seek(self.position + by)
+        elif by > 0:
+            self.seek(1)
+        else:
+            self.seek(END if self.last is None else self.last - 1)
 
     def solve(self) -> None:
         at_end = self.position is None or self.position == self.last
