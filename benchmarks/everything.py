@@ -39,10 +39,18 @@ COMMANDS = [
     *(f"export a.yaml out.{ending}" for ending in ("png", "svg", "csv", "tex", "json", "gif --iterations 10")),
     *(f"convert a.yaml out.{ending}" for ending in ("yaml", "mdp", "pomdp")),
     *("solve a.mdp", "filter a.pomdp", "solve a.map --goal 0,0", "solve ros.yaml --goal 0,0", "check a.yaml a.csv"),
-    *("filter a.yaml --history up:1001 --particles 1000", "analyze a.yaml", "information a.yaml --seconds 0.1"),
+    *("filter a.yaml --history up:1001 --particles 1000", "analyze a.yaml", f"information a.yaml {PLAY}"),
     *("stress a.yaml --episodes 500", "tune a.yaml --vary slip=0:0.5 --trials 4", "race a.yaml --seconds 0.1"),
 ]
-ONCE = ["--help", "levels", "solve classic-4x3", "solve gym:FrozenLake-v1", "bandit", "decide"]
+ONCE = [
+    "--help",
+    "levels",
+    "solve classic-4x3",
+    "solve gym:FrozenLake-v1",
+    "information twin-rooms",
+    "bandit",
+    "decide",
+]
 CALLS = ["api.solve(p)._repr_svg_()", "api.simulate(p)", "api.filter(p, 'up:1001')", "api.matrices(p, sparse=True)"]
 SCRIPTS = {
     "first frames": "frames 1",

@@ -42,6 +42,9 @@ class Sensor(NamedTuple):
         """The one number that says how poor it is."""
         return self.noise if self.kind == "range" else self.error
 
+    def blurred(self, blur: float) -> "Sensor":
+        return self._replace(noise=max(blur, 1e-3)) if self.kind == "range" else self._replace(error=blur)
+
 
 @dataclass(frozen=True)
 class Tile:

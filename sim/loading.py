@@ -101,18 +101,9 @@ def adjust(problem: Problem, overrides: Overrides) -> Problem:
     if overrides.step_reward is not None:
         level = replace(level, step_reward=overrides.step_reward)
     if overrides.sensor_error is not None:
-        level = with_sensor_error(level, overrides.sensor_error)
+        level = replace(level, sensor=level.sensor.blurred(overrides.sensor_error))
     if overrides.scen:
         level = _with_scenario(level, overrides.scen, overrides.scenario)
     if overrides.start or overrides.goal:
         level = relocate(level, overrides.start, overrides.goal)
     return Grid(level, problem.lost or overrides.lost)
-
-
-def with_sensor_error(level: Level, error: float) -> Level:
-    """For a range sensor, the error is its noise."""
-    sensor = level.sensor
-    return replace(
-        level,
-        sensor=sensor._replace(noise=max(error, 1e-3)) if sensor.kind == "range" else sensor._replace(error=error),
-    )

@@ -99,7 +99,8 @@ def test_search_lifts_a_weak_guide_and_never_passes_the_optimum():
 def test_the_guided_planner_earns_the_offline_bound_with_ranges():
     problem = api.load("range-finder")
     results = api.simulate(problem, "pomcp", episodes=100, simulations=5)
-    assert results.mean > api.solve_sensors(problem, seconds=0.3).lower - 3 * results.stderr > 0
+    offline = AGENTS["sarsop"](problem, Settings())  # Its work is counted, so a slow machine gets the same bound.
+    assert results.mean > offline.guide.scale * offline.policy.value(problem.model.start) - 3 * results.stderr > 0
 
 
 def test_the_tree_of_uct_can_be_followed_down():

@@ -83,7 +83,7 @@ def test_sensors_are_compared_by_play_where_bounds_would_say_nothing(cli, folder
     (folder / "a.yaml").write_text(level_text("." * 2600 + "S.G", discount=1, step_reward=-1))
     found = cli("information a.yaml --episodes 3")
     assert found["seeing"] == approx(-1)
-    assert [point["mean"] for point in found["played"]] == approx([-1] * 5)
+    assert [point["mean"] for point in found["played"]] == approx([-1] * 6)
 
 
 def test_play_at_each_error_is_what_simulate_gives(cli):
@@ -91,7 +91,8 @@ def test_play_at_each_error_is_what_simulate_gives(cli):
     alone = cli("simulate warehouse --lost --agent most-likely --episodes 40 --sensor-error 0")
     assert played[0]["mean"] == approx(alone["mean"])
     assert played[0]["gain"] == approx(alone["mean"] - played[2]["mean"])
-    assert played[0]["mean"] > played[-1]["mean"]
+    assert [point["kind"] for point in played] == ["walls"] * 5 + ["range"]
+    assert played[0]["mean"] > played[4]["mean"]
 
 
 def test_a_better_sensor_is_worth_more(cli):

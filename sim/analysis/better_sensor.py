@@ -8,7 +8,7 @@ from typing import NamedTuple
 from sim.agents.agent import Agent, Settings
 from sim.episode import Episode
 from sim.errors import InputError
-from sim.loading import with_sensor_error
+from sim.level import Sensor
 from sim.problem import STEP_LIMIT, Grid, Problem
 from sim.simulation import play_out
 from solvers.pomdp.qmdp import qmdp
@@ -31,29 +31,37 @@ class Run(NamedTuple):
     cut_short: bool
 
 
-def errors_to_try(grid: Grid) -> list[float]:
-    """In rising order, with the level's own among them."""
-    sensor = grid.level.sensor
-    if sensor.kind == "none":
-        raise InputError("this level's robot has no sensor whose error could vary", grid.name)
-    # Past one half, wrong readings become informative again.
+def _errors_to_try(sensor: Sensor) -> list[float]:
+    """In rising order, with its own among them. Past one half, wrong readings become informative again."""
     return sorted({*_NOISES, sensor.noise} if sensor.kind == "range" else {*_ERRORS, min(sensor.error, 0.5)})
 
 
-def _with_error(grid: Grid, error: float) -> Grid:
-    return replace(grid, level=with_sensor_error(grid.level, error))
+def sensors_to_try(own: Sensor) -> list[Sensor]:
+    """Its own kind from the best down, and the kinds that say more. A nearly blind robot would take ages."""
+    if own.kind == "none":
+        return [own, Sensor("walls"), Sensor("range")]
+    usual = _errors_to_try(own)
+    errors = sorted({own.blur, *usual[:3], *(error for error in usual if error <= 2 * own.blur)})
+    richer = {"count": [Sensor("walls"), Sensor("range")], "walls": [Sensor("range")], "range": []}
+    return [*map(own.blurred, errors), *richer[own.kind]]
+
+
+def _with_sensor(grid: Grid, sensor: Sensor) -> Grid:
+    return replace(grid, level=replace(grid.level, sensor=sensor))
 
 
 def by_bounds(grid: Grid, seconds: float, watch: Callable[[float], None]) -> Iterator[list[Bounded]]:
     """Bounds on the best return at each error: all the points so far, after each one."""
-    errors = errors_to_try(grid)
+    if grid.level.sensor.kind == "none":
+        raise InputError("this level's robot has no sensor whose error could vary", grid.name)
+    errors = _errors_to_try(grid.level.sensor)
     points: list[Bounded] = []
 
     def tell(*_: float) -> None:
         watch(len(points) / len(errors))
 
     for error in errors:
-        problem = _with_error(grid, error)
+        problem = _with_sensor(grid, grid.level.sensor.blurred(error))
         bounds = solve_hidden(problem.pomdp, seconds=seconds, watch=tell)
         upper = honest_upper(problem, bounds.upper)
         # A worse sensor is a better one with noise added, so it can do no better.
@@ -63,10 +71,10 @@ def by_bounds(grid: Grid, seconds: float, watch: Callable[[float], None]) -> Ite
 
 
 def by_play(
-    grid: Grid, errors: list[float], kind: type[Agent], settings: Settings, watch: Callable[[], None]
+    grid: Grid, sensors: list[Sensor], kind: type[Agent], settings: Settings, watch: Callable[[], None]
 ) -> Iterator[list[Run]]:
-    """Without end: one episode at each error, all from the same start and with the same luck."""
-    agents = [kind(_with_error(grid, error), settings, lambda _: watch()) for error in errors]
+    """Without end: one episode with each sensor, all from the same start and with the same luck."""
+    agents = [kind(_with_sensor(grid, sensor), settings, lambda _: watch()) for sensor in sensors]
     for number in count():
         episodes = [Episode(agent.problem, stream_of(settings.seed), number) for agent in agents]
         for agent, episode in zip(agents, episodes, strict=True):

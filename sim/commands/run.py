@@ -139,6 +139,7 @@ def information(options: Options, progress: Progress) -> Report:
     problem, history = _problem(options), options.history or ""
     belief = sensing.belief_after(problem, history)[0]
     if options.agent or options.episodes or not has_bounds(problem):
+        _refuse(options, "seconds", "is for proven bounds, and here sensors are compared by play; give --episodes")
         agent, given = find_agent(options.agent or "most-likely"), options.given("episodes")
         return played_report(problem, belief, _settings(options), agent, progress=progress, **given)
     action = parse_history(problem, history)[-1][0] if history.strip() else 0

@@ -7,9 +7,10 @@ import numpy as np
 
 from sim.agents.agent import Agent, Settings
 from sim.agents.baselines import MostLikely
-from sim.analysis.better_sensor import Bounded, Run, by_bounds, by_play, errors_to_try
+from sim.analysis.better_sensor import Bounded, Run, by_bounds, by_play, sensors_to_try
 from sim.analysis.summary import grid_of
 from sim.errors import InputError
+from sim.level import Sensor
 from sim.picture.chart import Chart, Series
 from sim.problem import Grid, Problem
 from sim.reports.playing import interval
@@ -21,8 +22,7 @@ from solvers.analysis.information import MAX_STATES, WORK, worth
 from solvers.arrays import Floats, floats
 from solvers.mdp.solve import solve
 
-EPISODES = 100
-_POOREST = 2  # Play stops at this many times the level's own error, since a robot that is nearly blind takes ages.
+EPISODES = 50
 
 
 def has_bounds(problem: Problem) -> bool:
@@ -92,71 +92,76 @@ def played_report(
     episodes: int = EPISODES,
     progress: Progress = silent,
 ) -> Report:
-    """One agent's play from this belief, at several sensor errors."""
+    """One agent's play from this belief, with several sensors."""
     grid = replace(grid_of(problem, "varying the sensor"), belief=belief)
     if kind.sees:
         raise InputError("an agent that sees its cell has no use for a sensor; pick one with sensors only")
-    usual = errors_to_try(grid)
-    own = grid.level.sensor.blur
-    errors = sorted({own, *usual[:3], *(error for error in usual if error <= _POOREST * own)})
+    sensors = sensors_to_try(grid.level.sensor)
     seeing = solve(grid.model, watch=watching(progress)).start_value
     rounds: list[list[Run]] = []
 
     def report() -> Report:
-        return _played(grid, kind, errors, seeing, floats(rounds[:]))
+        return _played(grid, kind, sensors, seeing, floats(rounds[:]))
 
     def watch() -> None:
         progress(
             len(rounds) / episodes, f"Episode {len(rounds) + 1} of {episodes}", report if len(rounds) > 1 else None
         )
 
-    for runs in by_play(grid, errors, kind, settings, watch):
+    for runs in by_play(grid, sensors, kind, settings, watch):
         rounds.append(runs)
         if len(rounds) >= max(episodes, 2):
             break
     return report()
 
 
-def _played(grid: Grid, kind: type[Agent], errors: list[float], seeing: float, runs: Floats) -> Report:
-    """`runs` is [episode, error, field of `Run`]."""
-    earned, moves, cut_short = runs.T
-    own = errors.index(grid.level.sensor.blur)
+def _played(grid: Grid, kind: type[Agent], sensors: list[Sensor], seeing: float, runs: Floats) -> Report:
+    """`runs` is [episode, sensor, field of `Run`]."""
+    (earned, moves, cut_short), own = runs.T, sensors.index(grid.level.sensor)
     gains, means, margins = earned - earned[own], earned.mean(axis=1), floats([margin(each) for each in earned])
     rows = [
         (
-            plain(error),
+            _title(sensor),
             interval(earned[place]),
-            "–" if place == own else interval(gains[place]),
+            "the level's own" if place == own else interval(gains[place]),
             plain(moves[place].mean(), 3),
             percent(cut_short[place].mean()),
         )
-        for place, error in enumerate(errors)
+        for place, sensor in enumerate(sensors)
     ]
-    series = (
-        Series("", errors, means - margins, "band", 0, means + margins),
-        Series(f"{kind.title}, 95% interval", errors, means, colour=0),
+    errors = [sensor.blur for sensor in sensors if sensor.kind == sensors[own].kind]
+    alike, best = slice(len(errors)), int(means.argmax())
+    series = [
+        Series("", errors, (means - margins)[alike], "band", 0, (means + margins)[alike]),
+        Series(f"{sensors[own].kind}, with its 95% interval", errors, means[alike], colour=0),
         Series("seeing everything", errors, [seeing] * len(errors), colour=1),
-    )
+    ]
+    for colour, place in enumerate(range(len(errors), len(sensors)), 2):
+        series.append(Series(_title(sensors[place]), errors, [means[place]] * len(errors), colour=colour))
+    verdict = "No sensor that was tried beat the level's own." if best == own else _verdict(sensors[best], gains[best])
     blocks: list[Block] = [
-        _verdict(errors[0], gains[0], seeing - means[own]) if own else "The level's sensor is the best one tried.",
-        Chart("Return from this belief, by sensor error", series, "sensor error", marks=((errors[own], "now"),)),
-        Sheet("", rows, ("sensor error", "return (95%)", "gain over the level's own", "moves", "cut short")),
+        f"{verdict} A robot that sees everything earns {plain(seeing)} on average.",
+        Sheet("", rows, ("sensor", "return (95%)", "gain", "moves", "cut short")),
+        Chart("Return from this belief", tuple(series), "sensor error", marks=((errors[own], ""),)),
     ]
 
     def data() -> dict[str, Any]:
         played = [
-            {"error": error, "mean": each.mean(), "stderr": standard_error(each)}
+            {"kind": sensor.kind, "error": sensor.blur, "mean": each.mean(), "stderr": standard_error(each)}
             | {"gain": gain.mean(), "gain_stderr": standard_error(gain)}
-            for error, each, gain in zip(errors, earned, gains, strict=True)
+            for sensor, each, gain in zip(sensors, earned, gains, strict=True)
         ]
         return {"seeing": seeing, "episodes": len(runs), "played": played}
 
-    return Report(f"{grid.name}: {len(runs):,} episodes at each sensor error", blocks, data)
+    return Report(f"{grid.name}: {kind.title}, {len(runs):,} episodes with each sensor", blocks, data)
 
 
-def _verdict(error: float, gains: Floats, shortfall: float) -> str:
-    doubt = "" if abs(gains.mean()) > margin(gains) else ", which luck could explain; more episodes would tell"
-    return (
-        f"A sensor with error {plain(error)} would add {interval(gains)} to the return{doubt}. "
-        f"Seeing everything would add about {plain(shortfall, 3)}."
-    )
+def _title(sensor: Sensor) -> str:
+    if sensor.kind == "none":
+        return "none"
+    return f"{sensor.kind}, {'noise' if sensor.kind == 'range' else 'error'} {plain(sensor.blur)}"
+
+
+def _verdict(sensor: Sensor, gains: Floats) -> str:
+    doubt = "" if gains.mean() > margin(gains) else ", which luck could explain"
+    return f"The best sensor tried ({_title(sensor)}) adds {interval(gains)} to the return{doubt}."

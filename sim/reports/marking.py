@@ -38,15 +38,16 @@ def check_report(grid: Grid, answer: Answer, sweeps: int | None = None, pictured
     else:
         blocks.append("None of the usual mistakes explains this, so check the arithmetic.")
     if pictured:
-        blocks.append(_mistakes(grid, answer, verdict))
+        blocks += _mistakes(grid, answer, verdict)
     return Report(title, blocks, lambda: data, f"{count:,} {'cell is' if count == 1 else 'cells are'} wrong")
 
 
-def _mistakes(grid: Grid, answer: Answer, verdict: Verdict) -> Scene:
-    """How far off each wrong number is; or the wrong arrows' cells, with right arrows in them."""
+def _mistakes(grid: Grid, answer: Answer, verdict: Verdict) -> list[Block]:
     wrong = np.zeros(grid.level.shape)
     wrong[tuple(np.transpose(verdict.wrong_cells))] = 1
-    if answer.values is not None and answer.values.shape == wrong.shape:
-        with np.errstate(invalid="ignore"):
-            return Scene(grid, np.where(wrong, np.abs(answer.values - verdict.expected.values), 0).ravel(), "off by")
-    return Scene(grid, wrong.ravel(), "wrong", policy=first_arrows(verdict.expected.arrows), numbers=False)
+    if answer.values is None or answer.values.shape != wrong.shape:
+        scene = Scene(grid, wrong.ravel(), "wrong", policy=first_arrows(verdict.expected.arrows), numbers=False)
+        return ["The wrong cells are lit, and the arrows are right ones:", scene]
+    with np.errstate(invalid="ignore"):
+        gaps = np.where(wrong, np.abs(answer.values - verdict.expected.values), 0)
+    return ["How far off each wrong number is:", Scene(grid, gaps.ravel(), "off by")]

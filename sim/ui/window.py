@@ -27,6 +27,7 @@ USUAL = (1280, 800)
 FRAME = 1 / 60
 _TIP_AFTER = 0.5
 _CHORES_EVERY = 0.5
+_STUDY_FRAME_MS = 150
 _CHANGES_THE_CONTROLS = (pygame.MOUSEBUTTONDOWN, pygame.KEYDOWN, pygame.MOUSEWHEEL, pygame.DROPFILE, pygame.QUIT)
 
 
@@ -127,7 +128,8 @@ class Window:
             # A few more frames after all is still show what the last workers left.
             lingering = 3 if self.restless else lingering - 1
             if lingering > 0:
-                self.frame(min(clock.tick(60) / 1000, 0.1))
+                early = self._wait_for_a_study()
+                self.frame(min(clock.tick(60) / 1000, 0.1), early)
                 continue
             event = pygame.event.wait(round(1000 * _CHORES_EVERY))
             shown = (session.notice, session.dialog, session.problem)
@@ -138,6 +140,13 @@ class Window:
                 continue
             self.pass_time(_CHORES_EVERY)
             lingering = 3 * (shown != (session.notice, session.dialog, session.problem))
+
+    def _wait_for_a_study(self) -> list[pygame.Event]:
+        """It has only progress to show, and works faster with few frames. Returns any event that ended the wait."""
+        if not self.session.view.study or self.events.entry or self._still < _TIP_AFTER + 0.1:
+            return []
+        event = pygame.event.wait(_STUDY_FRAME_MS)
+        return [] if event.type == pygame.NOEVENT else [event]
 
     def close(self) -> None:
         """Work that was neither saved nor given up stays for the next launch to offer."""

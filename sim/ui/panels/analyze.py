@@ -97,7 +97,7 @@ def _state(ui: Ui, column: Column, job: Job[Report] | None, key: object) -> None
 def _block(ui: Ui, session: Session, column: Column, block: object, height: float) -> None:
     canvas = ui.canvas
     if isinstance(block, str):
-        ui.paragraph(column, block)
+        ui.paragraph(column, block, canvas.theme.text)
     elif isinstance(block, Sheet) and block.rows:
         _sheet(ui, column, block)
     elif isinstance(block, Chart):

@@ -62,7 +62,8 @@ def _information(form: Form) -> Work:
     if not information.has_bounds(problem):
         form.ui.paragraph(form.column, "This map is too large for proven bounds, so sensors are compared by play.")
     elif (
-        not sensed or form.choice("Judge by", "Bounds hold for the best robot; play, for one agent.", ways) == "bounds"
+        not isinstance(problem, Grid)
+        or form.choice("Judge by", "Bounds hold for the best robot; play, for one agent.", ways) == "bounds"
     ):
         curve = sensed and form.switch("Vary the sensor", "Also bound the best return at several sensor errors.", True)
         seconds = form.number("Seconds each", "More time gives tighter bounds.", 1.0, Track(0.1, 20, 0.1, 2))
@@ -71,9 +72,7 @@ def _information(form: Form) -> Work:
         )
     agents = {"most-likely": MostLikely} | {name: kind for name, kind in form.session.agents.items() if not kind.sees}
     agent, settings = form.agent(agents), form.settings
-    episodes = form.count(
-        "Episodes", "At each sensor error, from the belief on the board.", information.EPISODES, 2, 2000
-    )
+    episodes = form.count("Episodes", "With each sensor, from the belief on the board.", information.EPISODES, 2, 2000)
     return lambda progress: information.played_report(
         problem, belief, settings, agent, episodes=episodes, progress=progress
     )

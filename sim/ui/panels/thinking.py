@@ -43,7 +43,7 @@ def thinking(ui: Ui, session: Session, box: Box) -> None:
         ui.heading(column, "What information is worth")
         worth = player.thought.information if player.thought else None
         if session.live.ready(session.problem) and not has_bounds(session.problem):
-            tip = "Play from this belief at several sensor errors."
+            tip = "Play from this belief with several sensors."
             ui.button(column.take(), "Compare sensors", tip, partial(setattr, session.view, "study", "Information"))
         else:
             ui.fact(column, "Knowing the position now", f"≈ {signed(worth[0])}" if worth else "–")

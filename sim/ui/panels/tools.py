@@ -8,7 +8,6 @@ from typing import Any
 from sim.analysis.summary import step_reward_range
 from sim.errors import InputError
 from sim.level import ACTIONS, Level, Slip
-from sim.loading import with_sensor_error
 from sim.picture.canvas import Box
 from sim.ui.controls import ANY_NUMBER, Column, Track
 from sim.ui.state.brushes import BRUSHES, FAILURE_CHOICES
@@ -173,7 +172,7 @@ def _world(ui: Ui, session: Session, column: Column, level: Level | None) -> Non
         tip,
         sensor.blur,
         track,
-        lambda value, gesture: change(gesture, sensor=with_sensor_error(level, value).sensor),
+        lambda value, gesture: change(gesture, sensor=sensor.blurred(value)),
     )
     if session.hidden:
         ui.dropdown(
