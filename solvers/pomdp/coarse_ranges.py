@@ -27,7 +27,7 @@ class Box(NamedTuple):
     high: tuple[int, ...]
 
     def __str__(self) -> str:
-        return ",".join(map(_span_text, self.low, self.high))
+        return ", ".join(map(_span_text, self.low, self.high))
 
     def cut(self, beam: int, at: int) -> tuple["Box", "Box"]:
         return (

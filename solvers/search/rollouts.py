@@ -1,8 +1,9 @@
-"""Monte Carlo tree search as published: UCT (Kocsis and Szepesvári) and POMCP (Silver and Veness).
+"""Monte Carlo tree search with random rollouts: UCT (Kocsis and Szepesvári) and POMCP (Silver and Veness).
 
 Each simulation draws a state, walks down the tree by UCB1, adds one node, plays on at random to the depth
-limit, and averages the return into the nodes that it passed. UCT has one node for each state at each depth;
-POMCP branches on the reading, and so plans over histories.
+limit, and averages the return into the nodes that it passed. POMCP branches on the reading, and so plans over
+histories. UCT has one node for each state at each depth, and a node whose actions have all been tried passes up
+its best value: beside a pit, the mean of its experiments would make standing still look best.
 
 The first state comes from the exact belief, so there are no particles to run out of.
 """
@@ -75,4 +76,4 @@ def _simulate(
             if not node:
                 add_node(tree, branch, reading)
                 break
-        record_trail(tree, trail, depth, _roll_out(pomdp, luck, state, limit - depth), model.discount, False)
+        record_trail(tree, trail, depth, _roll_out(pomdp, luck, state, limit - depth), model.discount, sees)
