@@ -68,6 +68,6 @@ def memory():
 
 
 if __name__ == "__main__":
-    for part in (frames, memory):
+    for part in (memory, frames):  # The peak of the large levels would hide any growth.
         if wanted(part.__name__):
             part()
