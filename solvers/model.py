@@ -77,7 +77,7 @@ class Model(NamedTuple):
 
     def best_rewards(self) -> Floats:
         """[state] For a final state, this is its value."""
-        best: Floats = row_max(self.reward).take(self.reward_row)
+        best: Floats = row_max(self.reward)[self.reward_row]
         return best
 
     def reward_scale(self) -> float:

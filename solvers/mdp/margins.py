@@ -23,7 +23,7 @@ def occupied(model: Model) -> slice | None:
 
 def with_margins(model: Model, span: slice, steps: Solving) -> Solving:
     """The solving of the states in `span`, in terms of the whole model."""
-    values, policy = model.best_rewards(), ints(model.reward.argmax(axis=1)).take(model.reward_row)
+    values, policy = model.best_rewards(), ints(model.reward.argmax(axis=1))[model.reward_row]
     while True:
         try:
             step = next(steps)
