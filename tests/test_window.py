@@ -273,3 +273,12 @@ def test_an_idle_window_asks_for_no_frames(open_app):
     assert not app.window.restless
     app.player.toggle()
     assert app.window.restless
+
+
+def test_an_edit_drops_side_work_on_the_level_before_it(open_app):
+    app = open_app()
+    live = app.session.live
+    stale = live._outlook.start(lambda _: "worked out", delay=600)
+    live.follow(app.session.problem.with_discount(0.5), edited=True)
+    live._outlook.join(10)
+    assert stale.done and stale.result is None

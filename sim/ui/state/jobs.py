@@ -38,6 +38,11 @@ class Job(Generic[Result]):
         if self._cancelled.is_set() and time.perf_counter() >= self._deadline:
             raise Cancelled
 
+    def rest(self, seconds: float) -> None:
+        """Gives way to a newer job, grace or not, if one comes within this time."""
+        if self._cancelled.wait(seconds):
+            raise Cancelled
+
     def cancel(self, grace: float = 0.0) -> None:
         """A job may go on until `grace` seconds after it began."""
         self._deadline = min(self._deadline, self.began + grace)
@@ -45,9 +50,9 @@ class Job(Generic[Result]):
 
     def run(self) -> None:
         try:
-            if not self._cancelled.wait(self._delay):
-                self.began = time.perf_counter()
-                self.result = self._work(self)
+            self.rest(self._delay)
+            self.began = time.perf_counter()
+            self.result = self._work(self)
         except Cancelled:
             pass
         except (InputError, Unsuitable, OutOfWork, MemoryError) as error:

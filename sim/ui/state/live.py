@@ -82,6 +82,9 @@ class Live:
         if not self.lane.job or self.lane.job.key is not problem:
             if edited:
                 self._edits.append((problem, time.perf_counter()))
+            for side in (self._outlook, self._visits):
+                if side.busy:
+                    side.cancel()
             self.lane.start(lambda job: self._solve(problem, job), problem, grace=_GRACE * edited)
 
     def current(self, problem: Problem) -> Solved | None:
@@ -145,7 +148,7 @@ class Live:
         earlier = last.solution.values if last else None
         self.solved = Solved(problem, solution, now, ints(np.flatnonzero(turned)), earlier)
         self.rough = None
-        job.check()
+        job.rest(_pause(problem) / 10)  # In a stroke the next edit is a frame away, and should not wait for this.
         self._prepare(problem)
         return problem
 
