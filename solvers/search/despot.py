@@ -30,7 +30,7 @@ from solvers.pomdp.model import Pomdp
 from solvers.pomdp.trials import Luck, reading_at
 from solvers.sampling import Urn, bits, draw, is_final, next_state, scramble, urn_of
 from solvers.search.guide import Guide
-from solvers.search.guided import NEGLIGIBLE, WORK
+from solvers.search.guided import NEGLIGIBLE
 from solvers.search.tree import Plan, Tree, add_node, make_tree
 
 SCENARIOS = 500
@@ -101,6 +101,7 @@ def search(
             nodes,
             ahead,
             trials,
+            guide.work_per_move,
             depth,
             fee,
         )
@@ -224,10 +225,11 @@ def _trials(
     nodes: _Nodes,
     ahead: Ahead,
     trials: int,
+    work: int,
     limit: int,
     fee: float,
 ) -> None:
-    while tree.total[0] < trials and ahead.size[1] < WORK:
+    while tree.total[0] < trials and ahead.size[1] < work:
         node, gap = widened(0), nodes.upper[0] - nodes.lower[0]
         for depth in range(limit):
             if not nodes.children[node, 0] and not _open(

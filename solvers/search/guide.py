@@ -40,6 +40,11 @@ class Guide(NamedTuple):
     def informed(self) -> bool:
         return self.policy is not self.hopeful
 
+    @property
+    def work_per_move(self) -> int:
+        """Where a search stops by default. A map too large for an informed guide leaves it more to find."""
+        return 300_000 if len(self.pomdp.live) > _MAX_STATES else 150_000
+
 
 def for_planning(model: Model) -> tuple[Model, float]:
     """The model as planners see it, and the factor that its rewards were divided by.

@@ -38,7 +38,6 @@ from solvers.search.tree import Plan, Tree, add_node, make_tree, slot_of, upper_
 
 SIMULATIONS = 1000
 NEGLIGIBLE = 1e-5
-WORK = 200_000  # With no count given, the search also stops after about 20 ms.
 _MAX_ENTRIES = 10_000_000
 _EVIDENCE = 1e-6
 
@@ -61,9 +60,10 @@ def search(
     nodes = _Nodes(beliefs, mass, after, np.empty(len(tree.total)))
     ahead = make_ahead(pomdp, max(len(policy.action), actions))
     _open(pomdp, policy, guide.hopeful, tree, nodes, ahead, 0)
+    work = guide.work_per_move
     while tree.total[0] < count and (simulations or not tree.total[0]):
         ahead.size[1] = 0
-        _simulate(pomdp, policy, guide.hopeful, tree, nodes, ahead, stream, count, float(exploration))
+        _simulate(pomdp, policy, guide.hopeful, tree, nodes, ahead, stream, count, work, float(exploration))
     best, guided = int(tree.value[0].argmax()), policy.choose(belief)
     action = best if tree.value[0, best] > tree.value[0, guided] + _EVIDENCE else guided
     return Plan(action, tree, int(tree.total[0]), guide.scale)
@@ -102,10 +102,11 @@ def _simulate(
     ahead: Ahead,
     stream: Words,
     simulations: int,
+    work: int,
     exploration: float,
 ) -> None:
     actions = tree.value.shape[1]
-    while tree.total[0] < simulations and ahead.size[1] < WORK:
+    while tree.total[0] < simulations and ahead.size[1] < work:
         node = 0
         while True:
             action = upper_confidence(
