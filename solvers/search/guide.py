@@ -43,7 +43,7 @@ class Guide(NamedTuple):
     @property
     def work_per_move(self) -> int:
         """Where a search stops by default. A map too large for an informed guide leaves it more to find."""
-        return 300_000 if len(self.pomdp.live) > _MAX_STATES else 150_000
+        return 300_000 if len(self.pomdp.live) > _MAX_STATES else 120_000
 
 
 def for_planning(model: Model) -> tuple[Model, float]:
