@@ -28,7 +28,7 @@ class Slip(NamedTuple):
     stay: float = 0.0
 
     @classmethod
-    def sideways(cls, chance: float) -> "Slip":
+    def sideways(cls, chance: float) -> Slip:
         return cls(chance / 2, chance / 2)
 
 
@@ -42,7 +42,7 @@ class Sensor(NamedTuple):
         """The one number that says how poor it is."""
         return self.noise if self.kind == "range" else self.error
 
-    def blurred(self, blur: float) -> "Sensor":
+    def blurred(self, blur: float) -> Sensor:
         return self._replace(noise=max(blur, 1e-3)) if self.kind == "range" else self._replace(error=blur)
 
 
@@ -153,7 +153,7 @@ class Level:
         """All that a level file holds, but for the map."""
         return {f.name: getattr(self, f.name) for f in fields(self) if f.name not in ("cells", "imported", "source")}
 
-    def same_as(self, other: "Level") -> bool:
+    def same_as(self, other: Level) -> bool:
         return self.settings() == other.settings() and self.rows() == other.rows()
 
     def require_inside(self, cell: Cell, what: str) -> None:
@@ -173,7 +173,7 @@ class Level:
                     "restart tile; it must lead to an open cell"
                 )
 
-    def checked(self) -> "Level":
+    def checked(self) -> Level:
         """This level, if a robot can play it."""
         if not any(tile.standable for tile in self.used.values()):
             raise InputError("the map has no open cell for the robot to stand on")

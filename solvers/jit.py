@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import numpy as np
@@ -20,8 +20,6 @@ from numba.core import event
 from numba.core.caching import FunctionCache
 from numba.core.compiler_lock import global_compiler_lock
 from platformdirs import user_cache_path
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 _PREPARING = "slipgrid:preparing"
 _OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
@@ -44,7 +42,7 @@ class _Cache(FunctionCache):  # type: ignore[misc]
             return self._load_overload(signature, context)
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile on first call, without the GIL, and keep the result in the user's cache folder."""
     compiled, module = numba.njit(**_OPTIONS)(function), function.__module__
     folder = user_cache_path("slipgrid") / "kernels" / f"{module}-{_fingerprint(module)}"
@@ -60,7 +58,7 @@ def kernel(function: Function) -> Function:
     return cast(Function, compiled)
 
 
-def inline(function: Function) -> Function:
+def inline[Function: Callable[..., Any]](function: Function) -> Function:
     """A piece of a kernel, merged into each kernel that calls it."""
     return cast(Function, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))
 

@@ -115,15 +115,15 @@ class Model(NamedTuple):
         matrix.sum_duplicates()
         return matrix
 
-    def with_rewards(self, rewards: Floats) -> "Model":
+    def with_rewards(self, rewards: Floats) -> Model:
         """The same moves with other expected rewards, [state, action]. For solving, not for sampling."""
         return self._replace(reward_row=ints(np.arange(self.states)), reward=floats(rewards))
 
-    def only(self, allowed: Mask) -> "Model":
+    def only(self, allowed: Mask) -> Model:
         """Without the actions that are False in `allowed`, [state, action]."""
         return self.with_rewards(np.where(allowed, self.rewards(), -np.inf))
 
-    def following(self, policy: Ints) -> "Model":
+    def following(self, policy: Ints) -> Model:
         """The Markov chain of a policy, as a model with one action."""
         return self._replace(
             rule=ints(self.rule * self.actions + policy),
@@ -131,7 +131,7 @@ class Model(NamedTuple):
             reward=self.reward.reshape(-1, 1),
         )
 
-    def at_random(self) -> "Model":
+    def at_random(self) -> Model:
         """The Markov chain of choosing evenly among the actions, as a model with one action."""
         return self._replace(
             first=ints(self.first[:: self.actions]),
@@ -139,18 +139,18 @@ class Model(NamedTuple):
             reward=self.reward.mean(axis=1, keepdims=True),
         )
 
-    def stopped_at(self, states: Mask) -> "Model":
+    def stopped_at(self, states: Mask) -> Model:
         """These states become final, and worth 0."""
         return self._renumbered(lambda rows, count: np.where(states, np.int32(count), rows))._replace(
             first=np.concatenate((self.first, self.first[-1:].repeat(self.actions))),
             reward=np.concatenate((self.reward, np.zeros((1, self.actions)))),
         )
 
-    def within(self, span: slice) -> "Model":
+    def within(self, span: slice) -> Model:
         """Only these states. No move may lead out of them."""
         return self._renumbered(lambda rows, _: rows[span])._replace(start=self.start[span])
 
-    def _renumbered(self, change: Callable[[Ints, int], Ints]) -> "Model":
+    def _renumbered(self, change: Callable[[Ints, int], Ints]) -> Model:
         """`change` gets the states' rules or reward rows, and how many there are. If the two are one array, they
         stay one, which spares later passes over the states."""
         rule = change(self.rule, self.rules)

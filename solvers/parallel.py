@@ -5,22 +5,19 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import pairwise
-from typing import TypeVar
-
-Result = TypeVar("Result")
 
 CORES = min(os.cpu_count() or 1, 8)
 _SMALLEST_SHARE = 25_000  # Below this, starting a thread costs more than it saves.
 
 
-def over_ranges(work: Callable[[int, int], Result], count: int) -> list[Result]:
+def over_ranges[Result](work: Callable[[int, int], Result], count: int) -> list[Result]:
     """`work(begin, end)` for consecutive ranges that cover 0 … count."""
     shares = max(1, min(CORES, count // _SMALLEST_SHARE))
     edges = [count * share // shares for share in range(shares + 1)]
     return together([partial(work, begin, end) for begin, end in pairwise(edges)])
 
 
-def together(jobs: Sequence[Callable[[], Result]]) -> list[Result]:
+def together[Result](jobs: Sequence[Callable[[], Result]]) -> list[Result]:
     """The first runs in this thread."""
     if len(jobs) == 1:
         return [jobs[0]()]

@@ -35,7 +35,7 @@ class Situation(NamedTuple):
     stream: Words
 
     @classmethod
-    def of(cls, episode: Episode) -> "Situation":
+    def of(cls, episode: Episode) -> Situation:
         belief = np.zeros(0) if episode.belief is None else episode.belief
         return cls(
             episode.state,

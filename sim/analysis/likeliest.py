@@ -31,7 +31,7 @@ class _Node(NamedTuple):
     state: int
     belief: Floats  # before the last move
     move: Move | None = None
-    parent: "_Node | None" = None
+    parent: _Node | None = None
     depth: int = 0
 
     def moves(self) -> tuple[Move, ...]:

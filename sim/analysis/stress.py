@@ -86,7 +86,7 @@ class _Proposal:
         outcome = bisect(edges, random.random() * edges[-1] * (1 - 1e-15))
         return outcome, log(true_list[outcome]), log(true_list[outcome] / used_list[outcome])
 
-    def refit(self, failures: list["_Tilted"]) -> None:
+    def refit(self, failures: list[_Tilted]) -> None:
         """Uneven weights are flattened until several failures count, or one path would take over."""
         logs = np.array([episode.log_weight for episode in failures])
         for power in 0.7 ** np.arange(30):

@@ -45,7 +45,7 @@ class Knob(NamedTuple):
     high: float
 
     @classmethod
-    def parse(cls, text: str) -> "Knob":
+    def parse(cls, text: str) -> Knob:
         """From `NAME=LOW:HIGH`."""
         name, _, span = text.partition("=")
         name, ends = name.strip().lower().replace("_", "-"), span.split(":")

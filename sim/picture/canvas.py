@@ -38,28 +38,28 @@ class Box(NamedTuple):
     def holds(self, point: Point) -> bool:
         return self.x <= point[0] < self.right and self.y <= point[1] < self.bottom
 
-    def inset(self, across: float, down: float | None = None) -> "Box":
+    def inset(self, across: float, down: float | None = None) -> Box:
         down = across if down is None else down
         return Box(self.x + across, self.y + down, self.width - 2 * across, self.height - 2 * down)
 
-    def within(self, other: "Box") -> "Box":
+    def within(self, other: Box) -> Box:
         x, y = max(self.x, other.x), max(self.y, other.y)
         return Box(x, y, max(min(self.right, other.right) - x, 0), max(min(self.bottom, other.bottom) - y, 0))
 
-    def cut_top(self, height: float) -> tuple["Box", "Box"]:
+    def cut_top(self, height: float) -> tuple[Box, Box]:
         """The strip, and the rest. A negative size cuts from the other side."""
         split = height if height >= 0 else self.height + height
         top = self._replace(height=split)
         bottom = Box(self.x, self.y + split, self.width, self.height - split)
         return (top, bottom) if height >= 0 else (bottom, top)
 
-    def cut_left(self, width: float) -> tuple["Box", "Box"]:
+    def cut_left(self, width: float) -> tuple[Box, Box]:
         split = width if width >= 0 else self.width + width
         left = self._replace(width=split)
         right = Box(self.x + split, self.y, self.width - split, self.height)
         return (left, right) if width >= 0 else (right, left)
 
-    def columns(self, *shares: float, gap: float = 6) -> list["Box"]:
+    def columns(self, *shares: float, gap: float = 6) -> list[Box]:
         unit, x, boxes = (self.width - gap * (len(shares) - 1)) / sum(shares), self.x, []
         for share in shares:
             boxes.append(Box(x, self.y, share * unit, self.height))

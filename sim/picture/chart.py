@@ -50,7 +50,7 @@ class _Axis(NamedTuple):
     log: bool
 
     @classmethod
-    def covering(cls, parts: list[Floats], log: bool) -> "_Axis":
+    def covering(cls, parts: list[Floats], log: bool) -> _Axis:
         values = np.concatenate([np.zeros(0), *parts])
         values = values[np.isfinite(values) & ((values > 0) | (not log))]
         values = np.log10(values) if log else values

@@ -18,7 +18,7 @@ def svg(figure: Figure, theme: str = "light") -> str:
     return canvas.document()
 
 
-def image(figure: Figure, theme: str = "light", scale: int = 1) -> "Image":
+def image(figure: Figure, theme: str = "light", scale: int = 1) -> Image:
     from sim.picture.bitmap import BitmapCanvas
 
     canvas = BitmapCanvas(figure.size, THEMES[theme], scale)

@@ -15,7 +15,7 @@ class Frame(NamedTuple):
     cell: float
 
     @classmethod
-    def fitting(cls, shape: tuple[int, int], box: Box, largest: float = 190) -> "Frame":
+    def fitting(cls, shape: tuple[int, int], box: Box, largest: float = 190) -> Frame:
         cell = max(min(box.width / shape[1], box.height / shape[0], largest), 1e-3)
         cell = floor(cell) if cell >= ARROWS_FROM else cell
         return cls(round(box.centre[0] - cell * shape[1] / 2), round(box.centre[1] - cell * shape[0] / 2), cell)

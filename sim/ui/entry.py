@@ -57,7 +57,7 @@ def _run(options: Options) -> int:
     return FELL_SHORT if report.failure else DONE
 
 
-def _report(options: Options) -> "Report | None":
+def _report(options: Options) -> Report | None:
     if options.command == "window":
         from sim.ui.launch import launch
 

@@ -119,7 +119,7 @@ class Driver:
         try:
             code = pygame.key.key_code(_KEY_NAMES.get(name, name))
             mod = sum(_MODIFIERS[each] for each in modifiers)
-        except (ValueError, KeyError):
+        except ValueError, KeyError:
             raise InputError(f"unknown key {quoted(text)}; write one such as space, o, up or ctrl+z") from None
         pygame.event.post(pygame.Event(pygame.KEYDOWN, key=code, mod=mod, unicode=name * (len(name) == 1)))
         self.send(pygame.KEYUP, key=code, mod=mod)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from sim.formats.text import number
 from sim.picture.canvas import CENTRE, RIGHT, Box, Point
@@ -11,8 +11,6 @@ from sim.picture.theme import Colour, mix
 from sim.sums import plain
 from sim.ui.controls import Column, Control, Drag, Item, Press, Track, Typing
 from sim.ui.surface import SurfaceCanvas
-
-Key = TypeVar("Key")
 
 TEXT = 13
 _TICK = ((-5, 0.2), (-3.5, -1.3), (-1.4, 0.9), (3.6, -4.6), (5.2, -3.1), (-1.4, 4))
@@ -130,7 +128,7 @@ class Ui:
         self.label(inner, shown, size=self._fitting(shown, inner.width, TEXT, least=11.5))
         self.canvas.arrow((box.right - 12, box.centre[1]), 2, 6, theme.faint)
 
-    def dropdown(
+    def dropdown[Key](
         self, box: Box, label: str, tip: str, titles: Mapping[Key, str], current: Key, choose: Callable[[Key], object]
     ) -> None:
         items = [Item(title, partial(choose, key), tip, key == current) for key, title in titles.items()]

@@ -50,7 +50,7 @@ class Process(NamedTuple):
         sample: Floats = mean + self.height * np.linalg.cholesky(covariance) @ random.standard_normal(len(points))
         return sample
 
-    def negated(self) -> "Process":
+    def negated(self) -> Process:
         return self._replace(y=-self.y, level=-self.level)
 
 

@@ -2,15 +2,12 @@
 
 from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from solvers.arrays import Floats, Ints
 from solvers.model import Model
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 ROUNDING = 1e-15  # A relative change this small is floating-point noise.
 UNDISCOUNTED = 1 - 1e-11  # A discount this high does nothing to keep values small.
@@ -72,7 +69,9 @@ def low_value(model: Model, live: Ints) -> float:
     return float(worst_ending - 4 * len(live) * max(-rewards[0], rewards[-1]))
 
 
-def relay(steps: Generator[Any, None, Result] | Iterator[Any], instead: Item) -> Generator[Item, None, Result]:
+def relay[Item, Result](
+    steps: Generator[Any, None, Result] | Iterator[Any], instead: Item
+) -> Generator[Item, None, Result]:
     """Run the steps, yielding `instead` in place of each."""
     while True:
         try:
@@ -83,12 +82,12 @@ def relay(steps: Generator[Any, None, Result] | Iterator[Any], instead: Item) ->
         yield instead
 
 
-def quietly(steps: Generator[Step, None, Result] | Iterator[Step]) -> Generator[Step, None, Result]:
+def quietly[Result](steps: Generator[Step, None, Result] | Iterator[Step]) -> Generator[Step, None, Result]:
     """Side work, such as a proof: it can be stopped between steps, but has no values to show."""
     return relay(steps, WORKING)
 
 
-def finish(steps: Generator[Item, None, Result], watch: Callable[[Item], None] | None = None) -> Result:
+def finish[Item, Result](steps: Generator[Item, None, Result], watch: Callable[[Item], None] | None = None) -> Result:
     """Run to the end. `watch` sees every step, and can stop the work by raising."""
     while True:
         try:

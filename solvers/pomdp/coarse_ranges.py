@@ -27,9 +27,9 @@ class Box(NamedTuple):
     high: tuple[int, ...]
 
     def __str__(self) -> str:
-        return ", ".join(map(_span_text, self.low, self.high))
+        return ", ".join(map(_span_text, self.low, self.high, strict=True))
 
-    def cut(self, beam: int, at: int) -> tuple["Box", "Box"]:
+    def cut(self, beam: int, at: int) -> tuple[Box, Box]:
         return (
             self._replace(high=(*self.high[:beam], at, *self.high[beam + 1 :])),
             self._replace(low=(*self.low[:beam], at, *self.low[beam + 1 :])),

@@ -42,7 +42,7 @@ class Document:
         self._read = self._seen = stamp(source)
 
     @classmethod
-    def open(cls, name: str, overrides: Overrides | None = None) -> "Document":
+    def open(cls, name: str, overrides: Overrides | None = None) -> Document:
         return cls(load(name, overrides, needs_goal=False), locate(name), overrides)
 
     @property

@@ -3,24 +3,22 @@
 import threading
 import time
 from collections.abc import Callable
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from sim.errors import InputError
 from sim.reports.report import Report
 from solvers.errors import Unsuitable
 from solvers.mdp.method import OutOfWork
 
-Result = TypeVar("Result")
-
 
 class Cancelled(BaseException):
     """Not an `Exception`, so that no handler on the way takes it for a fault."""
 
 
-class Job(Generic[Result]):
+class Job[Result]:
     """Calling it reports progress, and is where a cancelled job stops."""
 
-    def __init__(self, work: Callable[["Job[Result]"], Result], key: object, delay: float) -> None:
+    def __init__(self, work: Callable[[Job[Result]], Result], key: object, delay: float) -> None:
         self.key, self._work, self._delay = key, work, delay
         self.result: Result | None = None
         self.error, self.done = "", False
@@ -61,7 +59,7 @@ class Job(Generic[Result]):
             self.done = True
 
 
-class Lane(Generic[Result]):
+class Lane[Result]:
     """Runs one job at a time. A new job cancels the last, so only the newest wish is ever waited for."""
 
     def __init__(self) -> None:

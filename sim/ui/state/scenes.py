@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TypeVar, cast
+from typing import cast
 
 import numpy as np
 
@@ -13,8 +13,6 @@ from sim.ui.state.session import STAGES, Session
 from solvers.arrays import Floats
 from solvers.mdp.bellman import q_values
 
-Made = TypeVar("Made")
-
 _LANDED = 0.6  # The share of a glide after which the robot has sensed its new cell.
 
 
@@ -24,7 +22,7 @@ class Scenes:
     def __init__(self) -> None:
         self._kept: dict[str, tuple[tuple[object, ...], object]] = {}
 
-    def _keep(self, name: str, parts: tuple[object, ...], make: Callable[[], Made]) -> Made:
+    def _keep[Made](self, name: str, parts: tuple[object, ...], make: Callable[[], Made]) -> Made:
         old = self._kept.get(name)
         if not old or not all(
             a is b or (isinstance(a, int | str | tuple) and a == b) for a, b in zip(old[0], parts, strict=True)
