@@ -282,3 +282,14 @@ def test_an_edit_drops_side_work_on_the_level_before_it(open_app):
     live.follow(app.session.problem.with_discount(0.5), edited=True)
     live._outlook.join(10)
     assert stale.done and stale.result is None
+
+
+def test_a_planner_with_no_estimate_of_information_offers_the_study(open_app):
+    app = open_app()
+    app("key o; press Lose the robot; settle; press Work it out")
+    assert app.session.view.study == "Information"
+    app = open_app("beep")
+    app("key o; settle")
+    assert app.player.mind.values_information and app.player.thought.information
+    app("set Robot follows QMDP; settle; press Work it out")
+    assert app.session.view.study == "Information"

@@ -9,7 +9,6 @@ from sim.level import ACTIONS
 from sim.picture.canvas import RIGHT, Box
 from sim.picture.chart import Chart, Series, draw_chart
 from sim.problem import Grid, Problem
-from sim.reports.information import has_bounds
 from sim.sensors import Reading
 from sim.sums import decimals_for, signed
 from sim.ui.controls import Column
@@ -42,9 +41,9 @@ def thinking(ui: Ui, session: Session, box: Box) -> None:
         draw_chart(ui.canvas, Chart("", (series,), "move", y_span=(0, max([*bits, 1]))), column.take(110))
         ui.heading(column, "What information is worth")
         worth = player.thought.information if player.thought else None
-        if session.live.ready(session.problem) and not has_bounds(session.problem):
-            tip = "Play from this belief with several sensors."
-            ui.button(column.take(), "Compare sensors", tip, partial(setattr, session.view, "study", "Information"))
+        if not player.mind.values_information:
+            tip = "Work out what information is worth from this belief."
+            ui.button(column.take(), "Work it out", tip, partial(setattr, session.view, "study", "Information"))
         else:
             ui.fact(column, "Knowing the position now", f"≈ {signed(worth[0])}" if worth else "–")
             ui.fact(column, "One more reading", f"≈ {signed(worth[1])}" if worth else "–")

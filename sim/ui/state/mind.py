@@ -14,6 +14,7 @@ from solvers.analysis.information import estimate
 from solvers.arrays import Words
 from solvers.jit import stopwatch
 from solvers.sampling import stream_of
+from solvers.search.guide import Guide
 from solvers.search.tree import Plan, best_tried
 
 _PATHS, _PATH_MOVES = 3, 12
@@ -45,6 +46,11 @@ class Mind:
     @property
     def error(self) -> str:
         return next((lane.job.error for lane in (self.preparing, self.thinking) if lane.job and lane.job.error), "")
+
+    @property
+    def values_information(self) -> bool:
+        job = self.preparing.job
+        return bool(job and job.result and _informed_guide(job.result.agent))
 
     def rest(self) -> None:
         self.preparing.cancel()
@@ -83,16 +89,20 @@ class Mind:
         return self._rival.want((prepared.agent, number), work) if prepared and kind.portable else None
 
 
+def _informed_guide(agent: Agent) -> Guide | None:
+    guide: Guide | None = getattr(agent, "guide", None)
+    return guide if guide and guide.informed else None
+
+
 def _think(prepared: Prepared, situation: Situation) -> Thought:
     agent, baseline = prepared
     with stopwatch() as clock:
         decision = agent.decide(situation)
         seconds = clock()
     plan = decision if isinstance(decision, Plan) else None
-    guide = getattr(agent, "guide", None)
     last = situation.last
     worth = None
-    if guide and guide.informed:
+    if guide := _informed_guide(agent):
         perfect, sample = estimate(guide.pomdp, guide.policy, situation.belief, last.aim if last else 0)
         worth = (guide.scale * perfect, guide.scale * sample)
     starts = [situation.state] if agent.sees else _likeliest(situation)
